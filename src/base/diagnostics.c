@@ -1,0 +1,99 @@
+#include "base/diagnostics.h"
+
+#include <inttypes.h>
+
+#include "base/buffer.h"
+
+struct diagnostic *diagnose(struct diagnostics *diagnostics, enum severity severity,
+                            const char *code, const char *file, uint64_t line, const char *format,
+                            ...)
+{
+    struct buffer key = {0};
+    buffer_printf(&key, "%s\n%s\n%" PRIu64 "\n", code, file ? file : "", line);
+    size_t message_start = key.length;
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&key, format, arguments);
+    va_end(arguments);
+    uint32_t id = intern_add(&diagnostics->seen, buffer_slice(&key));
+    buffer_free(&key);
+    if (id == diagnostics->list.count) {
+        struct diagnostic *added = arena_alloc(&diagnostics->arena, 1, sizeof *added);
+        *added = (struct diagnostic){
+            .severity = severity,
+            .code = arena_strdup(&diagnostics->arena, code),
+            .file = arena_strdup(&diagnostics->arena, file),
+            .line = line,
+            .message = intern_text(&diagnostics->seen, id) + message_start,
+        };
+        VEC_PUSH(&diagnostics->list, added);
+    }
+    return diagnostics->list.items[id];
+}
+
+void diagnostic_set_fix(struct diagnostics *diagnostics, struct diagnostic *diagnostic,
+                        const char *format, ...)
+{
+    struct buffer fix = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&fix, format, arguments);
+    va_end(arguments);
+    diagnostic->fix = arena_copy(&diagnostics->arena, buffer_slice(&fix));
+    buffer_free(&fix);
+}
+
+static bool lists(const char *const *items, size_t count, const char *text)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!strcmp(items[i], text))
+            return true;
+    return false;
+}
+
+void diagnostic_add_missing(struct diagnostics *diagnostics, struct diagnostic *diagnostic,
+                            const char *name)
+{
+    if (!lists(diagnostic->missing.items, diagnostic->missing.count, name))
+        VEC_PUSH(&diagnostic->missing, arena_strdup(&diagnostics->arena, name));
+}
+
+void diagnostic_add_skipped(struct diagnostics *diagnostics, struct diagnostic *diagnostic,
+                            const char *conclusion)
+{
+    if (!lists(diagnostic->skipped.items, diagnostic->skipped.count, conclusion))
+        VEC_PUSH(&diagnostic->skipped, arena_strdup(&diagnostics->arena, conclusion));
+}
+
+size_t diagnostics_count(const struct diagnostics *diagnostics, enum severity least)
+{
+    size_t count = 0;
+    VEC_EACH (diagnostic, &diagnostics->list)
+        count += (*diagnostic)->severity >= least;
+    return count;
+}
+
+const struct diagnostic *diagnostics_find(const struct diagnostics *diagnostics, const char *code)
+{
+    VEC_EACH (diagnostic, &diagnostics->list)
+        if (!strcmp((*diagnostic)->code, code))
+            return *diagnostic;
+    return NULL;
+}
+
+const char *severity_name(enum severity severity)
+{
+    static const char *const names[] = {"note", "warning", "error"};
+    return names[severity];
+}
+
+void diagnostics_free(struct diagnostics *diagnostics)
+{
+    VEC_EACH (diagnostic, &diagnostics->list) {
+        VEC_FREE(&(*diagnostic)->missing);
+        VEC_FREE(&(*diagnostic)->skipped);
+    }
+    VEC_FREE(&diagnostics->list);
+    intern_free(&diagnostics->seen);
+    arena_free(&diagnostics->arena);
+}

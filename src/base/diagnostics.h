@@ -1,0 +1,50 @@
+// Everything that the user should know besides the result. Library code reports here and never
+// prints. A zeroed list is empty.
+#pragma once
+
+#include <stdint.h>
+
+#include "base/intern.h"
+
+enum severity {
+    SEVERITY_NOTE,    // nothing is missing or doubtful
+    SEVERITY_WARNING, // the answer is partial or less sure; --strict fails on it
+    SEVERITY_ERROR,   // something could not be used at all
+};
+
+struct diagnostic {
+    enum severity severity;
+    const char *code; // snake_case; scripts rely on it, and docs/diagnostics.md lists them all
+    const char *file; // or NULL
+    uint64_t line;    // or 0
+    const char *message;
+    const char *fix;           // a command or an action, or NULL
+    VEC(const char *) missing; // columns, counters or passes that the input lacks
+    VEC(const char *) skipped; // conclusions that could not be drawn without them
+};
+
+struct diagnostics {
+    VEC(struct diagnostic *) list;
+    struct intern seen;
+    struct arena arena;
+};
+
+// Adds a diagnostic, or returns the earlier one that says the same. All text is copied.
+// A message is a lower-case sentence with no full stop and does not repeat the file's name.
+__attribute__((returns_nonnull, format(printf, 6, 7))) struct diagnostic *
+diagnose(struct diagnostics *diagnostics, enum severity severity, const char *code,
+         const char *file, uint64_t line, const char *format, ...);
+__attribute__((format(printf, 3, 4))) void diagnostic_set_fix(struct diagnostics *diagnostics,
+                                                              struct diagnostic *diagnostic,
+                                                              const char *format, ...);
+void diagnostic_add_missing(struct diagnostics *diagnostics, struct diagnostic *diagnostic,
+                            const char *name);
+void diagnostic_add_skipped(struct diagnostics *diagnostics, struct diagnostic *diagnostic,
+                            const char *conclusion);
+
+// How many are of this severity or worse.
+size_t diagnostics_count(const struct diagnostics *diagnostics, enum severity least);
+// The first with this code, or NULL.
+const struct diagnostic *diagnostics_find(const struct diagnostics *diagnostics, const char *code);
+const char *severity_name(enum severity severity);
+void diagnostics_free(struct diagnostics *diagnostics);

@@ -1,0 +1,18 @@
+// The bounds past which input is refused with the diagnostic "limit_exceeded". Each is far above
+// what profilers write. docs/limits.md lists them for users.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define LIMIT_LINE_BYTES ((size_t)16 << 20)
+#define LIMIT_COLUMNS ((size_t)100000)
+// One protobuf message or JSON event held in memory.
+#define LIMIT_MESSAGE_BYTES ((size_t)1 << 30)
+#define LIMIT_NESTING 200
+#define LIMIT_DIRECTORY_DEPTH 8
+#define LIMIT_FILES ((size_t)200000)
+// Profiles pack up to a few hundred times; past this ratio, and this size, a file is a bomb.
+#define LIMIT_UNPACK_RATIO 1000
+#define LIMIT_UNPACK_ANY_RATIO_BYTES ((uint64_t)1 << 30)
+#define LIMIT_UNPACKED_BYTES ((uint64_t)1 << 40)

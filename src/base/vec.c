@@ -1,0 +1,32 @@
+#include "base/vec.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+void *vec_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
+{
+    size_t grown = *capacity + *capacity / 2 + 4;
+    if (grown < wanted)
+        grown = wanted;
+    items = xreallocarray(items, grown, item_size);
+    *capacity = grown;
+    return items;
+}
+
+void *vec_extend(void *items, size_t *count, size_t *capacity, size_t wanted, size_t item_size)
+{
+    items = vec_reserve(items, capacity, wanted, item_size);
+    if (wanted > *count) {
+        memset((char *)items + *count * item_size, 0, (wanted - *count) * item_size);
+        *count = wanted;
+    }
+    return items;
+}
+
+void vec_sort(void *items, size_t count, size_t item_size,
+              int (*compare)(const void *, const void *))
+{
+    if (count > 1)
+        qsort(items, count, item_size, compare);
+}

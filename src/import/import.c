@@ -1,0 +1,142 @@
+#include "import/import.h"
+
+#include "import/importer.h"
+#include "import/walk.h"
+#include "read/foreign_db.h"
+
+#define IMPORTER(name) extern const struct importer name;
+#include "import/importers.def"
+#undef IMPORTER
+
+static const struct importer *const importers[] = {
+#define IMPORTER(name) &(name),
+#include "import/importers.def" // NOLINT(readability-duplicate-include)
+#undef IMPORTER
+    NULL};
+
+struct import {
+    struct run *run;
+    VEC(struct input) inputs;
+    struct read_meter meter;
+    const struct import_progress *progress;
+    uint64_t bytes_read, bytes_total;
+};
+
+static bool has_error(const struct run *run)
+{
+    return diagnostics_count(&run->diagnostics, SEVERITY_ERROR) > 0;
+}
+
+static void count_bytes(void *context, size_t bytes)
+{
+    struct import *import = context;
+    import->bytes_read += bytes;
+    if (import->progress)
+        import->progress->report(import->progress->context, import->bytes_read,
+                                 import->bytes_total);
+}
+
+struct source *input_open(struct input *input, struct run *run)
+{
+    struct source *source = input->open_source;
+    input->open_source = NULL;
+    return source ? source : source_open(input->path, &run->diagnostics, input->meter);
+}
+
+static void close_input(struct input *input)
+{
+    source_close(input->open_source);
+    sqlite3_close(input->database);
+}
+
+static void report_unknown(struct run *run, const struct found_file *file, bool is_empty)
+{
+    if (file->path != file->argument)
+        run_note_input(run, file->path, NULL);
+    else if (is_empty)
+        diagnose(&run->diagnostics, SEVERITY_ERROR, "empty_input", file->path, 0, "is empty");
+    else
+        diagnostic_set_fix(&run->diagnostics,
+                           diagnose(&run->diagnostics, SEVERITY_ERROR, "unknown_format", file->path,
+                                    0, "is not in a profile format that gpuanalyze reads"),
+                           "see the list of inputs in `man gpuanalyze`");
+}
+
+static void probe_file(struct import *import, const struct found_file *file)
+{
+    struct run *run = import->run;
+    struct input input = {.path = file->path, .argument = file->argument, .meter = &import->meter};
+    struct source *source =
+        source_open(file->path, &run->diagnostics, file->is_regular ? NULL : input.meter);
+    if (!source)
+        return;
+    input.head = source_peek(source, PROBE_BYTES);
+    bool is_empty = !input.head.length;
+    if (foreign_db_recognises(input.head)) {
+        input.database = foreign_db_open(source, file->is_regular ? file->path : NULL);
+        input.head = slice_of("");
+    }
+    for (size_t i = 0; importers[i] && !input.importer && !source_failed(source); i++)
+        if (importers[i]->probe(&input))
+            input.importer = importers[i];
+    if (!input.importer && !source_failed(source))
+        report_unknown(run, file, is_empty);
+    input.head = slice_of("");
+    // A run may have more files than descriptors, so only what cannot be reopened stays open.
+    if (file->is_regular)
+        source_close(source);
+    else
+        input.open_source = source;
+    if (input.importer) {
+        run_note_input(run, input.path, input.importer->format);
+        import->bytes_total += file->size;
+        VEC_PUSH(&import->inputs, input);
+    } else {
+        close_input(&input);
+    }
+}
+
+static void probe_argument(struct import *import, struct file_list *list, const char *argument)
+{
+    struct diagnostics *diagnostics = &import->run->diagnostics;
+    size_t first_file = list->files.count, first_input = import->inputs.count;
+    walk_path(list, argument, diagnostics);
+    for (size_t i = first_file; i < list->files.count && !has_error(import->run); i++)
+        probe_file(import, &list->files.items[i]);
+    size_t found = list->files.count - first_file;
+    bool was_listed_before = !found && first_input;
+    if (import->inputs.count == first_input && !was_listed_before && !has_error(import->run))
+        diagnose(diagnostics, SEVERITY_ERROR, "no_profile", argument, 0,
+                 found ? "holds no file in a profile format that gpuanalyze reads"
+                       : "the directory is empty");
+}
+
+static void run_importer(struct import *import, const struct importer *importer)
+{
+    VEC(struct input) own = {0};
+    VEC_EACH (input, &import->inputs)
+        if (input->importer == importer)
+            VEC_PUSH(&own, *input);
+    if (own.count && importer->read_files && !has_error(import->run))
+        importer->read_files(import->run, own.items, own.count);
+    VEC_EACH (input, &own) {
+        if (importer->read_file && !has_error(import->run))
+            importer->read_file(import->run, input);
+        close_input(input);
+    }
+    VEC_FREE(&own);
+}
+
+bool import_paths(struct run *run, const char *const *paths, size_t count,
+                  const struct import_progress *progress)
+{
+    struct import import = {.run = run, .progress = progress, .meter = {count_bytes, &import}};
+    struct file_list list = {0};
+    for (size_t i = 0; i < count; i++)
+        probe_argument(&import, &list, paths[i]);
+    for (size_t i = 0; importers[i]; i++)
+        run_importer(&import, importers[i]);
+    VEC_FREE(&import.inputs);
+    file_list_free(&list);
+    return !has_error(run);
+}

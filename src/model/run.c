@@ -1,0 +1,130 @@
+#include "model/run.h"
+
+#include "model/kernel_name.h"
+
+uint32_t run_kernel(struct run *run, struct slice name)
+{
+    uint32_t spelling = intern_add(&run->spellings, name);
+    if (spelling == run->spelling_kernels.count) {
+        struct buffer readable = {0};
+        kernel_name_demangle(&readable, name);
+        uint32_t kernel =
+            intern_add(&run->kernel_keys, kernel_name_without_suffix(buffer_slice(&readable)));
+        if (kernel == run->kernel_names.count)
+            VEC_PUSH(&run->kernel_names, arena_copy(&run->arena, buffer_slice(&readable)));
+        VEC_PUSH(&run->spelling_kernels, kernel);
+        buffer_free(&readable);
+    }
+    return run->spelling_kernels.items[spelling];
+}
+
+static bool agree(const char *known, const char *given)
+{
+    return !known || !given || !strcmp(known, given);
+}
+
+static void fill_in(struct run *run, const char **known, const char *given)
+{
+    if (!*known)
+        *known = arena_strdup(&run->arena, given);
+}
+
+uint32_t run_device(struct run *run, int64_t number, const char *vendor, const char *arch,
+                    const char *name)
+{
+    uint32_t id = 0;
+    for (; id < run->devices.count; id++) {
+        const struct device *known = &run->devices.items[id];
+        if (known->number == number && agree(known->vendor, vendor) && agree(known->arch, arch) &&
+            agree(known->name, name))
+            break;
+    }
+    if (id == run->devices.count)
+        VEC_PUSH(&run->devices, (struct device){.number = number});
+    struct device *device = &run->devices.items[id];
+    fill_in(run, &device->vendor, vendor);
+    fill_in(run, &device->arch, arch);
+    fill_in(run, &device->name, name);
+    return id;
+}
+
+static struct property *find_property(const struct device *device, const char *name)
+{
+    VEC_EACH (property, &device->properties)
+        if (!strcmp(property->name, name))
+            return property;
+    return NULL;
+}
+
+void run_set_property(struct run *run, uint32_t device, const char *name, double value)
+{
+    if (isnan(value))
+        return;
+    struct property *existing = find_property(&run->devices.items[device], name);
+    if (existing)
+        existing->value = value;
+    else
+        VEC_PUSH(&run->devices.items[device].properties,
+                 (struct property){arena_strdup(&run->arena, name), value});
+}
+
+double device_property(const struct device *device, const char *name)
+{
+    const struct property *property = find_property(device, name);
+    return property ? property->value : NAN;
+}
+
+uint32_t run_counter(struct run *run, struct slice name, const char *unit)
+{
+    uint32_t id = intern_add(&run->counter_names, name);
+    if (id == run->counters.count)
+        VEC_PUSH(&run->counters, (struct counter){arena_strdup(&run->arena, unit), NO_ID});
+    struct counter *counter = &run->counters.items[id];
+    if (counter->slot == NO_ID &&
+        (!run->consumer.wants ||
+         run->consumer.wants(run->consumer.context, intern_text(&run->counter_names, id)))) {
+        counter->slot = (uint32_t)run->slot_counters.count;
+        VEC_PUSH(&run->slot_counters, id);
+    }
+    return counter->slot;
+}
+
+void run_add_dispatch(struct run *run, const struct dispatch *dispatch, const double *values,
+                      size_t count)
+{
+    run->dispatch_count++;
+    if (run->consumer.take)
+        run->consumer.take(run->consumer.context, dispatch, values, count);
+}
+
+struct run_input *run_note_input(struct run *run, const char *path, const char *format)
+{
+    VEC_EACH (input, &run->inputs)
+        if (!strcmp(input->path, path))
+            return input;
+    VEC_PUSH(&run->inputs, (struct run_input){.path = arena_strdup(&run->arena, path),
+                                              .format = arena_strdup(&run->arena, format)});
+    return VEC_LAST(&run->inputs);
+}
+
+void run_free(struct run *run)
+{
+    VEC_EACH (device, &run->devices)
+        VEC_FREE(&device->properties);
+    VEC_FREE(&run->devices);
+    VEC_FREE(&run->inputs);
+    VEC_FREE(&run->kernel_names);
+    VEC_FREE(&run->spelling_kernels);
+    VEC_FREE(&run->counters);
+    VEC_FREE(&run->slot_counters);
+    intern_free(&run->kernel_keys);
+    intern_free(&run->spellings);
+    intern_free(&run->counter_names);
+    intern_free(&run->names);
+    sites_free(&run->sites);
+    trace_free(&run->trace);
+    stacks_free(&run->stacks);
+    diagnostics_free(&run->diagnostics);
+    arena_free(&run->arena);
+    *run = (struct run){0};
+}

@@ -1,0 +1,56 @@
+// Where in a kernel's code the samples and per-instruction counts fall, summed over its launches.
+// A zeroed table is empty.
+//
+// Columns have one vocabulary for every input: "samples"; "stall_<reason>", with the reason as in
+// NVIDIA's metric names (stall_long_scoreboard, stall_selected) or AMD's in lower case
+// (stall_waitcnt); "executed" (warp instructions), "thread_executed" and "thread_active" (threads
+// with a true predicate); "sectors" and "ideal_sectors" (global memory), "local_sectors";
+// "wavefronts" and "ideal_wavefronts" (shared memory); "divergent_branches".
+#pragma once
+
+#include "base/intern.h"
+
+#define NO_ADDRESS UINT64_MAX
+
+struct source_place {
+    uint32_t file; // in sites.files, or NO_ID
+    uint32_t line; // or 0
+};
+
+struct site {
+    uint32_t kernel;           // NO_ID if the input does not name it
+    uint64_t address;          // from the kernel's first instruction; NO_ADDRESS for a whole line
+    struct source_place place; // the innermost line
+    struct source_place call;  // for inlined code, the line in the kernel's own body that calls it
+    const char *instruction;   // disassembly, or NULL
+    uint32_t first_value;      // a list in sites.values; columns that are zero are left out
+};
+
+struct site_value {
+    uint32_t column, next;
+    double value;
+};
+
+struct sites {
+    VEC(struct site) list;
+    VEC(struct site_value) values;
+    struct intern keys, columns, files;
+    struct intern collected; // (kernel, column) pairs that the input has, even if all zero
+    struct intern text_keys; // source places whose text is known
+    VEC(const char *) texts;
+    struct arena arena;
+};
+
+// Finds or adds a site, keyed by its address or, with NO_ADDRESS, by its place. Returns its index.
+uint32_t sites_at(struct sites *sites, uint32_t kernel, uint64_t address,
+                  struct source_place place);
+// The column's id. Records that it was collected for this kernel, so that no value means zero.
+uint32_t sites_column(struct sites *sites, uint32_t kernel, const char *name);
+bool sites_has_column(const struct sites *sites, uint32_t kernel, uint32_t column);
+void sites_add(struct sites *sites, uint32_t site, uint32_t column, double amount);
+double sites_value(const struct sites *sites, uint32_t site, uint32_t column);
+
+void sites_set_text(struct sites *sites, struct source_place place, struct slice text);
+// The source text of a line, or NULL.
+const char *sites_text(const struct sites *sites, struct source_place place);
+void sites_free(struct sites *sites);

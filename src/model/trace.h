@@ -1,0 +1,73 @@
+// What happened when, on hosts and devices. Times are exact nanoseconds. A zeroed trace is empty.
+#pragma once
+
+#include "model/dispatch.h"
+
+enum event_kind {
+    EVENT_KERNEL, // its name is a kernel id; every other kind's is an id in run.names
+    EVENT_GRAPH,  // a graph whose kernels were not recorded
+    EVENT_COPY,
+    EVENT_FILL,
+    EVENT_API,           // a HIP, CUDA or OpenCL call
+    EVENT_LOW_LEVEL_API, // an HSA call
+    EVENT_MARKER,        // NVTX, ROCTx, CXL or a user's region
+    EVENT_OPERATOR,      // a framework's operator
+    EVENT_COMMUNICATION, // an MPI or RCCL call on the host
+    EVENT_HOST_FUNCTION, // any other host slice
+};
+
+enum event_flag {
+    COPY_TO_DEVICE = 1,
+    COPY_TO_HOST = 2,
+    COPY_PAGEABLE = 4,
+    COPY_PINNED = 8,
+};
+
+// A host thread, or a queue or stream of a device.
+struct lane {
+    int64_t process; // rank or pid, or NO_NUMBER; correlation ids are unique within one
+    int64_t number;  // the thread, queue or stream
+    uint32_t device; // NO_ID for a host thread
+};
+
+// Kept once for each distinct value. Unknown members are NaN.
+struct event_detail {
+    double bytes, blocks, block_size, shared_bytes, scratch_bytes, registers;
+};
+#define NO_DETAIL ((struct event_detail){NAN, NAN, NAN, NAN, NAN, NAN})
+
+struct event {
+    int64_t start_ns, end_ns;
+    uint64_t correlation; // shared by an API call and the device work that it caused; 0 for none
+    uint32_t name;
+    uint32_t lane;   // from trace_lane
+    uint32_t detail; // from trace_detail, or NO_ID
+    uint8_t kind, flags;
+};
+
+struct track_point {
+    int64_t time_ns;
+    double value; // holds until the next point
+};
+
+// A sampled quantity: power, clock, memory use.
+struct track {
+    uint32_t name, unit; // in run.names; the unit may be NO_ID
+    int64_t process;
+    VEC(struct track_point) points;
+};
+
+struct trace {
+    VEC(struct event) events; // in any order
+    VEC(struct lane) lanes;
+    VEC(struct event_detail) details;
+    VEC(struct track) tracks;
+    struct intern lane_keys, detail_keys, track_keys;
+    bool present; // a timeline was read, even if it held no event
+};
+
+uint32_t trace_lane(struct trace *trace, int64_t process, int64_t number, uint32_t device);
+uint32_t trace_detail(struct trace *trace, struct event_detail detail);
+// Finds or adds a track and returns its index.
+uint32_t trace_track(struct trace *trace, int64_t process, uint32_t name, uint32_t unit);
+void trace_free(struct trace *trace);

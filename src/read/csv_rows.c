@@ -1,0 +1,211 @@
+#include "read/csv_rows.h"
+
+#include <csv.h>
+
+#include "base/limits.h"
+#include "base/memory.h"
+
+enum outcome { FOUND_ROW, NEEDS_MORE_INPUT, NEEDS_LIBCSV, FOUND_STRAY_QUOTE };
+enum needle { SEPARATOR, QUOTE, LINE_FEED, CARRIAGE_RETURN };
+
+void csv_rows_open(struct csv_rows *rows, struct source *source, char separator)
+{
+    *rows = (struct csv_rows){.source = source,
+                              .separator = separator,
+                              .find_bytes = byte_mask_fastest(),
+                              .next_line = 1};
+}
+
+void csv_rows_close(struct csv_rows *rows)
+{
+    VEC_FREE(&rows->edges);
+    buffer_free(&rows->decoded);
+}
+
+static inline void add_edges(struct csv_rows *rows, size_t block_start, uint64_t separators)
+{
+    VEC_RESERVE(&rows->edges, rows->edges.count + MASK_BYTES);
+    uint32_t *edge = rows->edges.items + rows->edges.count;
+    for (; separators; separators &= separators - 1)
+        *edge++ = (uint32_t)block_start + (uint32_t)__builtin_ctzll(separators) + 1;
+    rows->edges.count = (size_t)(edge - rows->edges.items);
+}
+
+// Finds the row at the start of the window. The padding after a window matches no needle.
+static enum outcome scan_row(struct csv_rows *rows, struct slice window, size_t *length)
+{
+    const char needles[] = {rows->separator, '"', '\n', '\r'};
+    uint64_t was_quoted = 0, follows_separator = 1, follows_closing_quote = 0;
+    rows->edges.count = 0;
+    VEC_PUSH(&rows->edges, 0);
+    for (size_t at = 0; at < window.length; at += MASK_BYTES) {
+        uint64_t masks[MASK_NEEDLES];
+        rows->find_bytes(window.text + at, needles, masks);
+        uint64_t ends = masks[LINE_FEED] | masks[CARRIAGE_RETURN];
+        uint64_t in_row = ends ^ (ends - 1); // up to and with the first line end, else all
+        uint64_t separators = masks[SEPARATOR];
+        if (masks[QUOTE] | was_quoted | follows_closing_quote) {
+            uint64_t quoted = running_parity(masks[QUOTE]) ^ was_quoted;
+            uint64_t opening = masks[QUOTE] & quoted, closing = masks[QUOTE] & ~quoted;
+            separators &= ~quoted;
+            uint64_t unusual = (opening & ~(separators << 1 | follows_separator)) |
+                               ((closing << 1 | follows_closing_quote) & ~(separators | ends)) |
+                               (ends & quoted);
+            if (unusual & in_row)
+                return NEEDS_LIBCSV;
+            was_quoted = -(quoted >> 63);
+            follows_closing_quote = closing >> 63;
+        }
+        follows_separator = separators >> 63;
+        add_edges(rows, at, separators & in_row);
+        if (ends) {
+            *length = at + (size_t)__builtin_ctzll(ends);
+            VEC_PUSH(&rows->edges, (uint32_t)*length + 1);
+            return FOUND_ROW;
+        }
+    }
+    return NEEDS_MORE_INPUT;
+}
+
+struct decoding {
+    struct csv_rows *rows;
+    bool row_ended;
+};
+
+static void on_field(void *text, size_t length, void *context)
+{
+    struct csv_rows *rows = ((struct decoding *)context)->rows;
+    buffer_add_slice(&rows->decoded, (struct slice){text, length});
+    buffer_add_char(&rows->decoded, '\0');
+    VEC_PUSH(&rows->edges, (uint32_t)rows->decoded.length);
+}
+
+static void on_row_end(int terminator, void *context)
+{
+    (void)terminator;
+    ((struct decoding *)context)->row_ended = true;
+}
+
+static size_t line_length(struct slice text)
+{
+    size_t length = 0;
+    while (length < text.length && text.text[length] != '\n' && text.text[length] != '\r')
+        length++;
+    return length;
+}
+
+// Feeds libcsv a line at a time, so that it stops at the end of the row.
+static enum outcome decode_row(struct csv_rows *rows, struct slice window, bool is_last_window,
+                               size_t *length)
+{
+    struct csv_parser parser;
+    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
+    csv_set_delim(&parser, (unsigned char)rows->separator);
+    csv_set_blk_size(&parser, window.length + 1);
+    struct decoding decoding = {rows, false};
+    rows->edges.count = 1;
+    buffer_truncate(&rows->decoded, 0);
+    size_t fed = 0;
+    bool valid = true;
+    while (valid && !decoding.row_ended && fed < window.length) {
+        struct slice rest = slice_after(window, fed);
+        struct slice line = slice_first(rest, line_length(rest) + 1);
+        valid = csv_parse(&parser, line.text, line.length, on_field, on_row_end, &decoding) ==
+                line.length;
+        fed += line.length;
+    }
+    *length = decoding.row_ended ? fed - 1 : fed;
+    if (valid && !decoding.row_ended && is_last_window)
+        valid = csv_fini(&parser, on_field, on_row_end, &decoding) == 0;
+    bool out_of_memory = csv_error(&parser) == CSV_ENOMEM;
+    csv_free(&parser);
+    if (out_of_memory)
+        memory_exhausted();
+    return !valid ? FOUND_STRAY_QUOTE : decoding.row_ended ? FOUND_ROW : NEEDS_MORE_INPUT;
+}
+
+// Consumes line ends and blank lines; false at the end of the input.
+static bool skip_to_row(struct csv_rows *rows)
+{
+    for (size_t blanks = 0; blanks <= LIMIT_LINE_BYTES;) {
+        struct slice window = source_peek(rows->source, blanks + 2);
+        if (blanks >= window.length)
+            return false;
+        char c = window.text[blanks];
+        if (c == '\n' || c == '\r') {
+            rows->next_line += c == '\n' || window.text[blanks + 1] != '\n';
+            source_consume(rows->source, blanks + 1);
+            blanks = 0;
+        } else if ((c == ' ' || c == '\t') && c != rows->separator) {
+            blanks++;
+        } else {
+            break;
+        }
+    }
+    return true;
+}
+
+static enum outcome find_row(struct csv_rows *rows, struct slice *window, size_t *length)
+{
+    for (size_t wanted = 1;; wanted = 2 * window->length) {
+        *window = source_peek(rows->source, wanted);
+        bool is_last_window = window->length < wanted;
+        enum outcome outcome = scan_row(rows, *window, length);
+        rows->is_decoded = outcome == NEEDS_LIBCSV || (outcome != FOUND_ROW && is_last_window);
+        if (rows->is_decoded)
+            outcome = decode_row(rows, *window, is_last_window, length);
+        if (outcome == FOUND_STRAY_QUOTE) {
+            *length = line_length(*window);
+            if (*length == window->length && !is_last_window)
+                outcome = NEEDS_MORE_INPUT;
+        }
+        if (outcome != NEEDS_MORE_INPUT || is_last_window || window->length > LIMIT_LINE_BYTES)
+            return outcome;
+    }
+}
+
+enum csv_status csv_rows_next(struct csv_rows *rows)
+{
+    rows->count = 0;
+    if (!skip_to_row(rows))
+        return CSV_END;
+    rows->line = rows->next_line;
+    struct slice window;
+    size_t length = 0;
+    enum outcome outcome = find_row(rows, &window, &length);
+    if (source_failed(rows->source))
+        return CSV_END;
+    if (outcome == NEEDS_MORE_INPUT || length > LIMIT_LINE_BYTES ||
+        rows->edges.count - 1 > LIMIT_COLUMNS) {
+        source_fail(rows->source, "limit_exceeded", rows->line,
+                    "the row is longer than %zu MiB or has more than %zu columns",
+                    LIMIT_LINE_BYTES >> 20, LIMIT_COLUMNS);
+        return CSV_END;
+    }
+    rows->raw = slice_first(window, length);
+    rows->unterminated = length == window.length;
+    source_consume(rows->source, length);
+    if (outcome == FOUND_STRAY_QUOTE)
+        return CSV_MALFORMED;
+    rows->count = rows->edges.count - 1;
+    rows->text = rows->is_decoded ? rows->decoded.bytes : window.text;
+    for (size_t i = 0; rows->is_decoded && i < length; i++)
+        rows->next_line += window.text[i] == '\n';
+    return CSV_ROW;
+}
+
+char csv_guess_separator(struct slice header)
+{
+    static const char candidates[] = {',', ';', '\t'};
+    size_t counts[COUNT_OF(candidates)] = {0}, best = 0;
+    bool quoted = false;
+    for (size_t i = 0; i < header.length; i++) {
+        quoted ^= header.text[i] == '"';
+        for (size_t n = 0; n < COUNT_OF(candidates); n++)
+            counts[n] += !quoted && header.text[i] == candidates[n];
+    }
+    for (size_t n = 1; n < COUNT_OF(candidates); n++)
+        if (counts[n] > counts[best])
+            best = n;
+    return candidates[best];
+}

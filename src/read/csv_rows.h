@@ -1,0 +1,56 @@
+// Reads CSV a row at a time. Strict libcsv defines the dialect. A vector scanner takes the rows
+// whose quotes only enclose whole fields, and finds their fields without copying or converting.
+#pragma once
+
+#include "base/buffer.h"
+#include "read/byte_mask.h"
+#include "read/source.h"
+
+enum csv_status {
+    CSV_END, // of the input, or an error that source_failed shows
+    CSV_ROW,
+    CSV_MALFORMED, // one line with stray quotes was passed over; it is in `raw`, with no fields
+};
+
+struct csv_rows {
+    size_t count;      // fields in the current row
+    uint64_t line;     // where the row starts, from 1
+    struct slice raw;  // the row as written, without its line end
+    bool unterminated; // the input ended with no line end, so the row may be cut short
+    char separator;    // may be changed between rows
+
+    struct source *source;
+    byte_mask_function *find_bytes;
+    uint64_t next_line;
+    const char *text; // field i lies between text[edges[i]] and text[edges[i + 1] - 1]
+    VEC(uint32_t) edges;
+    bool is_decoded; // libcsv wrote the fields to `decoded`, with nothing left to trim
+    struct buffer decoded;
+};
+
+void csv_rows_open(struct csv_rows *rows, struct source *source, char separator);
+// Empty lines are passed over. The row's slices are valid until the next call.
+enum csv_status csv_rows_next(struct csv_rows *rows);
+// Leaves the source open.
+void csv_rows_close(struct csv_rows *rows);
+
+// The commonest of comma, semicolon and tab outside quotes in a header line.
+char csv_guess_separator(struct slice header);
+
+// Unquoted and trimmed; empty past the row's end.
+static inline struct slice csv_rows_field(const struct csv_rows *rows, size_t index)
+{
+    if (index >= rows->count)
+        return (struct slice){"", 0};
+    const char *start = rows->text + rows->edges.items[index];
+    const char *end = rows->text + rows->edges.items[index + 1] - 1;
+    if (rows->is_decoded || start == end)
+        return slice_between(start, end);
+    if (*start == '"')
+        return slice_between(start + 1, end - 1);
+    while (start < end && (*start == ' ' || *start == '\t'))
+        start++;
+    while (start < end && (end[-1] == ' ' || end[-1] == '\t'))
+        end--;
+    return slice_between(start, end);
+}

@@ -1,0 +1,108 @@
+#include "read/foreign_db.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "base/limits.h"
+#include "base/memory.h"
+
+bool foreign_db_recognises(struct slice head)
+{
+    return slice_starts_with(head, "SQLite format 3");
+}
+
+static bool copy_to(struct source *source, int descriptor)
+{
+    for (struct slice window; (window = source_peek(source, 1)).length;) {
+        ssize_t written = write(descriptor, window.text, window.length);
+        if (written < 0 && errno != EINTR)
+            return false;
+        source_consume(source, written > 0 ? (size_t)written : 0);
+    }
+    return true;
+}
+
+static bool copy_to_temporary(struct source *source, struct buffer *path)
+{
+    const char *directory = getenv("TMPDIR");
+    directory = directory && *directory ? directory : "/tmp";
+    buffer_printf(path, "%s/gpuanalyze-XXXXXX", directory);
+    int descriptor = mkstemp(path->bytes);
+    if (descriptor < 0 || !copy_to(source, descriptor))
+        source_fail(source, "unreadable", 0, "cannot unpack the database into %s (TMPDIR): %s",
+                    directory, strerror(errno));
+    if (descriptor >= 0)
+        close(descriptor);
+    else
+        buffer_truncate(path, 0);
+    return !source_failed(source);
+}
+
+// `immutable` keeps SQLite from making journal or lock files in the input's directory.
+static void add_uri(struct buffer *uri, const char *path)
+{
+    buffer_add(uri, *path == '/' ? "file://" : "file:./");
+    for (; *path; path++) {
+        if (strchr("%?#", *path))
+            buffer_printf(uri, "%%%02X", (unsigned)*path);
+        else
+            buffer_add_char(uri, *path);
+    }
+    buffer_add(uri, "?immutable=1");
+}
+
+static int open_defensively(const char *path, sqlite3 **database)
+{
+    struct buffer uri = {0};
+    add_uri(&uri, path);
+    int status =
+        sqlite3_open_v2(buffer_text(&uri), database,
+                        SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+    buffer_free(&uri);
+    if (status != SQLITE_OK)
+        return status;
+    sqlite3_db_config(*database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(*database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(*database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_db_config(*database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_db_config(*database, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+    sqlite3_drop_modules(*database, (const char *[]){"json_each", NULL});
+    sqlite3_limit(*database, SQLITE_LIMIT_LENGTH, (int)LIMIT_MESSAGE_BYTES);
+    return sqlite3_exec(*database,
+                        "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0;"
+                        "SELECT count(*) FROM sqlite_schema",
+                        NULL, NULL, NULL);
+}
+
+sqlite3 *foreign_db_open(struct source *source, const char *path)
+{
+    struct buffer copy = {0};
+    bool needs_copy = !path || source_is_decoded(source);
+    sqlite3 *database = NULL;
+    int status = SQLITE_OK;
+    if (!needs_copy || copy_to_temporary(source, &copy))
+        status = open_defensively(needs_copy ? buffer_text(&copy) : path, &database);
+    if (copy.length)
+        unlink(buffer_text(&copy));
+    buffer_free(&copy);
+    if (status == SQLITE_OK)
+        return database;
+    if (status == SQLITE_NOMEM)
+        memory_exhausted();
+    source_fail(source, "malformed", 0, "cannot open the SQLite database: %s",
+                sqlite3_errmsg(database));
+    sqlite3_close(database);
+    return NULL;
+}
+
+bool foreign_db_has_column(sqlite3 *database, const char *table, const char *column)
+{
+    return sqlite3_table_column_metadata(database, "main", table, column, NULL, NULL, NULL, NULL,
+                                         NULL) == SQLITE_OK;
+}
+
+bool foreign_db_has_table(sqlite3 *database, const char *table)
+{
+    return foreign_db_has_column(database, table, NULL);
+}

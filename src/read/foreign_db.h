@@ -1,0 +1,14 @@
+// Opens an SQLite file that someone else wrote: read-only, with no side files beside it, and with
+// its views, triggers and schema functions turned off.
+#pragma once
+
+#include <sqlite3.h>
+
+#include "read/source.h"
+
+bool foreign_db_recognises(struct slice head);
+// Opens the file at `path`, or, when that is NULL or the source is compressed, a temporary copy of
+// the source's bytes. On failure, reports why and returns NULL. Close it with sqlite3_close.
+sqlite3 *foreign_db_open(struct source *source, const char *path);
+bool foreign_db_has_table(sqlite3 *database, const char *table);
+bool foreign_db_has_column(sqlite3 *database, const char *table, const char *column);

@@ -1,0 +1,262 @@
+#include "read/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "base/limits.h"
+#include "base/memory.h"
+#include "read/decoder.h"
+
+// Reads grow from small to one that still leaves the window in the L2 cache.
+enum { FIRST_READ_BYTES = 16 * 1024, LARGEST_READ_BYTES = 128 * 1024, MOST_LAYERS = 4 };
+
+struct source {
+    char *window;
+    size_t start, end, capacity;
+    size_t read_bytes;
+    uint64_t produced;
+    bool ended, failed;
+    char *name;
+    struct diagnostics *diagnostics;
+
+    // The bytes come from a decoder over another source, else from a descriptor, else from memory.
+    struct source *encoded;
+    const struct decoder *decoder;
+    void *decoder_state;
+    int descriptor;
+    struct read_meter meter;
+    struct slice memory;
+};
+
+static struct source *new_source(const char *name, struct diagnostics *diagnostics)
+{
+    struct source *source = xcalloc(1, sizeof *source);
+    source->window = xcalloc(SOURCE_PADDING, 1);
+    source->capacity = SOURCE_PADDING;
+    source->read_bytes = FIRST_READ_BYTES;
+    source->name = xstrdup(name);
+    source->diagnostics = diagnostics;
+    source->descriptor = -1;
+    return source;
+}
+
+static size_t read_descriptor(struct source *source, char *bytes, size_t room)
+{
+    ssize_t count;
+    do
+        count = read(source->descriptor, bytes, room);
+    while (count < 0 && errno == EINTR);
+    if (count < 0) {
+        source_fail(source, "unreadable", 0, "cannot read: %s", strerror(errno));
+        return 0;
+    }
+    if (source->meter.count)
+        source->meter.count(source->meter.context, (size_t)count);
+    return (size_t)count;
+}
+
+static bool unpacks_too_far(const struct source *source)
+{
+    const struct source *stored = source;
+    while (stored->encoded)
+        stored = stored->encoded;
+    return source->produced > LIMIT_UNPACKED_BYTES ||
+           (source->produced > LIMIT_UNPACK_ANY_RATIO_BYTES &&
+            source->produced / LIMIT_UNPACK_RATIO > source_offset(stored));
+}
+
+static size_t produce(struct source *source, char *bytes, size_t room)
+{
+    if (source->decoder && unpacks_too_far(source)) {
+        source_fail(source, "limit_exceeded", 0,
+                    "unpacks to over %d times its size, or over %llu GiB; if it is a real profile, "
+                    "unpack it first",
+                    LIMIT_UNPACK_RATIO, (unsigned long long)(LIMIT_UNPACKED_BYTES >> 30));
+        return 0;
+    }
+    if (source->decoder)
+        return source->decoder->decode(source->decoder_state, source->encoded, bytes, room);
+    if (source->descriptor >= 0)
+        return read_descriptor(source, bytes, room);
+    struct slice part = slice_first(source->memory, room);
+    if (part.length)
+        memcpy(bytes, part.text, part.length);
+    source->memory = slice_after(source->memory, part.length);
+    return part.length;
+}
+
+static void refill(struct source *source, size_t wanted)
+{
+    source->end -= source->start;
+    memmove(source->window, source->window + source->start, source->end);
+    source->start = 0;
+    // The window grows with what arrives, never with what a damaged length field asks for.
+    while (source->end < wanted && !source->ended) {
+        source->window = vec_reserve(source->window, &source->capacity,
+                                     source->end + source->read_bytes + SOURCE_PADDING, 1);
+        size_t count = produce(source, source->window + source->end, source->read_bytes);
+        if (count == source->read_bytes && count < LARGEST_READ_BYTES)
+            source->read_bytes *= 2;
+        source->end += count;
+        source->produced += count;
+        source->ended |= count == 0;
+    }
+    memset(source->window + source->end, 0, SOURCE_PADDING);
+}
+
+struct slice source_peek(struct source *source, size_t wanted)
+{
+    if (source->end - source->start < wanted && !source->ended)
+        refill(source, wanted);
+    return (struct slice){source->window + source->start, source->end - source->start};
+}
+
+void source_consume(struct source *source, size_t count)
+{
+    size_t held = source->end - source->start;
+    source->start += count < held ? count : held;
+}
+
+static const struct decoder *decoder_for(struct slice head)
+{
+    static const struct decoder *const decoders[] = {&gzip_decoder, &zstd_decoder, &utf16_decoder};
+    for (size_t i = 0; i < COUNT_OF(decoders); i++)
+        if (decoders[i]->recognises(head))
+            return decoders[i];
+    return NULL;
+}
+
+static struct source *unwrap(struct source *source)
+{
+    enum { MAGIC_BYTES = 16 };
+    for (int layer = 0; layer < MOST_LAYERS; layer++) {
+        struct slice head = source_peek(source, MAGIC_BYTES);
+        const struct decoder *decoder = decoder_for(head);
+        if (!decoder)
+            break;
+        struct source *decoded = new_source(source->name, source->diagnostics);
+        decoded->encoded = source;
+        decoded->decoder = decoder;
+        decoded->decoder_state = decoder->open(head);
+        source = decoded;
+    }
+    if (slice_starts_with(source_peek(source, 3), "\xef\xbb\xbf"))
+        source_consume(source, 3);
+    return source;
+}
+
+struct source *source_open(const char *path, struct diagnostics *diagnostics,
+                           const struct read_meter *meter)
+{
+    int descriptor = strcmp(path, "-") != 0 ? open(path, O_RDONLY | O_CLOEXEC)
+                                            : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    if (descriptor < 0) {
+        diagnose(diagnostics, SEVERITY_ERROR, "unreadable", path, 0, "cannot open: %s",
+                 strerror(errno));
+        return NULL;
+    }
+    struct source *source = new_source(path, diagnostics);
+    source->descriptor = descriptor;
+    if (meter)
+        source->meter = *meter;
+    return unwrap(source);
+}
+
+struct source *source_open_memory(const char *name, struct slice bytes,
+                                  struct diagnostics *diagnostics)
+{
+    struct source *source = new_source(name, diagnostics);
+    source->memory = bytes;
+    return unwrap(source);
+}
+
+void source_close(struct source *source)
+{
+    if (!source)
+        return;
+    if (source->decoder)
+        source->decoder->close(source->decoder_state);
+    if (source->descriptor >= 0)
+        close(source->descriptor);
+    source_close(source->encoded);
+    free(source->window);
+    free(source->name);
+    free(source);
+}
+
+bool source_skip(struct source *source, uint64_t count)
+{
+    while (count) {
+        size_t held = source_peek(source, 1).length;
+        if (!held)
+            return false;
+        size_t step = count < held ? (size_t)count : held;
+        source_consume(source, step);
+        count -= step;
+    }
+    return true;
+}
+
+bool source_take_line(struct source *source, struct slice *line)
+{
+    size_t searched = 0;
+    for (;;) {
+        struct slice window = source_peek(source, searched + 1);
+        const char *end = memchr(window.text + searched, '\n', window.length - searched);
+        if (end || window.length == searched) {
+            *line = end ? slice_between(window.text, end) : window;
+            source_consume(source, line->length + 1);
+            slice_drop_suffix(line, "\r");
+            return window.length > 0;
+        }
+        searched = window.length;
+        if (searched > LIMIT_LINE_BYTES) {
+            source_fail(source, "limit_exceeded", 0, "the line at byte %llu is longer than %zu MiB",
+                        (unsigned long long)source_offset(source), LIMIT_LINE_BYTES >> 20);
+            return false;
+        }
+    }
+}
+
+struct diagnostic *source_fail(struct source *source, const char *code, uint64_t line,
+                               const char *format, ...)
+{
+    struct buffer message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&message, format, arguments);
+    va_end(arguments);
+    struct diagnostic *error = diagnose(source->diagnostics, SEVERITY_ERROR, code, source->name,
+                                        line, "%s", buffer_text(&message));
+    buffer_free(&message);
+    source->failed = source->ended = true;
+    source->start = source->end;
+    return error;
+}
+
+bool source_failed(const struct source *source)
+{
+    return source->failed || (source->encoded && source_failed(source->encoded));
+}
+
+uint64_t source_offset(const struct source *source)
+{
+    return source->produced - (source->end - source->start);
+}
+
+bool source_is_decoded(const struct source *source)
+{
+    return source->decoder != NULL;
+}
+
+const char *source_name(const struct source *source)
+{
+    return source->name;
+}
+
+struct diagnostics *source_diagnostics(const struct source *source)
+{
+    return source->diagnostics;
+}

@@ -1,0 +1,131 @@
+#include "support/support.h"
+
+#include <csv.h>
+
+#include "read/csv_rows.h"
+
+static void on_field(void *text, size_t length, void *fields)
+{
+    buffer_add_slice(fields, (struct slice){text, length});
+    buffer_add(fields, "|");
+}
+
+static void on_row(int terminator, void *fields)
+{
+    (void)terminator;
+    buffer_add(fields, "$");
+}
+
+static bool parse_with_libcsv(struct slice text, struct buffer *fields)
+{
+    struct csv_parser parser;
+    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
+    bool valid =
+        csv_parse(&parser, text.text, text.length, on_field, on_row, fields) == text.length &&
+        csv_fini(&parser, on_field, on_row, fields) == 0;
+    csv_free(&parser);
+    return valid;
+}
+
+static bool parse_with_scanner(struct slice text, byte_mask_function *version,
+                               struct buffer *fields)
+{
+    struct diagnostics diagnostics = {0};
+    struct source *source = source_open_memory("test", text, &diagnostics);
+    struct csv_rows rows;
+    csv_rows_open(&rows, source, ',');
+    rows.find_bytes = version;
+    enum csv_status status;
+    while ((status = csv_rows_next(&rows)) == CSV_ROW) {
+        for (size_t i = 0; i < rows.count; i++)
+            buffer_printf(fields, "%.*s|", SLICE_ARGS(csv_rows_field(&rows, i)));
+        buffer_add(fields, "$");
+    }
+    csv_rows_close(&rows);
+    source_close(source);
+    diagnostics_free(&diagnostics);
+    return status == CSV_END;
+}
+
+static void assert_agrees_with_libcsv(struct slice text)
+{
+    byte_mask_function *versions[3];
+    for (size_t i = byte_mask_versions(versions); i-- > 0;) {
+        struct buffer expected = {0}, actual = {0};
+        bool valid = parse_with_libcsv(text, &expected);
+        assert_int_equal(parse_with_scanner(text, versions[i], &actual), valid);
+        if (valid)
+            assert_string_equal(buffer_text(&actual), buffer_text(&expected));
+        buffer_free(&expected);
+        buffer_free(&actual);
+    }
+}
+
+TEST(random_text_reads_as_libcsv_reads_it)
+{
+    static const char *const pieces[] = {",",
+                                         ",",
+                                         ",",
+                                         "12345678901234567890",
+                                         "7",
+                                         "\n",
+                                         "\r\n",
+                                         " ",
+                                         ",\"a,b\",",
+                                         ",\"\",",
+                                         ",\"x\"\"y\"\n",
+                                         ",\"two\nlines\",",
+                                         ", \"padded\" ,",
+                                         "\r",
+                                         "\t",
+                                         "\""};
+    unsigned seed = 1;
+    for (int round = 0; round < 3000; round++) {
+        struct buffer text = {0};
+        size_t choices = COUNT_OF(pieces) - (round % 4 != 0);
+        for (int count = rand_r(&seed) % 60; count > 0; count--)
+            buffer_add(&text, pieces[(size_t)rand_r(&seed) % choices]);
+        assert_agrees_with_libcsv(buffer_slice(&text));
+        buffer_free(&text);
+    }
+}
+
+TEST(a_window_may_end_anywhere_in_a_row)
+{
+    enum { FIRST_WINDOW = 16 * 1024 };
+    for (int shift = 0; shift < 80; shift++)
+        assert_agrees_with_libcsv(
+            slice_of(format_text("%0*d\r\n1,\"a,b\",\"c\"\r\n\"x\"\"y\",\"two\nlines\",3\n4,5",
+                                 FIRST_WINDOW - shift, 0)));
+}
+
+TEST(a_line_with_stray_quotes_is_passed_over_alone)
+{
+    struct diagnostics diagnostics = {0};
+    struct source *source =
+        source_open_memory("test", slice_of("\"unclosed\r\n\r\n\"a\",\"b\nc\"\n1,2"), &diagnostics);
+    struct csv_rows rows;
+    csv_rows_open(&rows, source, ',');
+    assert_int_equal(csv_rows_next(&rows), CSV_MALFORMED);
+    assert_true(slice_is(rows.raw, "\"unclosed"));
+    assert_int_equal(csv_rows_next(&rows), CSV_ROW);
+    assert_int_equal(rows.line, 3);
+    assert_false(rows.unterminated);
+    assert_int_equal(csv_rows_next(&rows), CSV_ROW);
+    assert_int_equal(rows.line, 5);
+    assert_true(rows.unterminated);
+    assert_int_equal(csv_rows_next(&rows), CSV_END);
+    csv_rows_close(&rows);
+    source_close(source);
+    diagnostics_free(&diagnostics);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_text_reads_as_libcsv_reads_it),
+        cmocka_unit_test(a_window_may_end_anywhere_in_a_row),
+        cmocka_unit_test(a_line_with_stray_quotes_is_passed_over_alone),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
