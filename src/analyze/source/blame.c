@@ -1,0 +1,169 @@
+#include "analyze/source/blame.h"
+
+#include <stdio.h>
+
+#include "analyze/source/code.h"
+#include "base/memory.h"
+
+static const char *const reason_names[REASON_COUNT] = {
+    "long_scoreboard", "short_scoreboard", "wait", "barrier", "membar", "waitcnt", "barrier_wait"};
+static const char *const kind_names[] = {
+    "is_global", "is_local",   "is_shared", "is_constant", "is_load",  "is_store", "is_atomic",
+    "is_fp64",   "is_special", "is_matrix", "is_barrier",  "is_fence", "is_branch"};
+// What an instruction's work is measured in, best first, and the space that each count proves.
+static const struct {
+    const char *name;
+    unsigned space;
+} costs[] = {{"sectors", KIND_GLOBAL},
+             {"local_sectors", KIND_LOCAL},
+             {"wavefronts", KIND_SHARED},
+             {"executed", KIND_GLOBAL}};
+
+static uint32_t collected_column(const struct sites *sites, uint32_t kernel, const char *name)
+{
+    uint32_t column = intern_find(&sites->columns, slice_of(name));
+    return sites_has_column(sites, kernel, column) ? column : NO_ID;
+}
+
+double code_stalls(const struct code *code, size_t index, enum reason reason)
+{
+    return sites_value(code->sites, code->list.items[index].site, code->stall_columns[reason]);
+}
+
+// The first measure of work that the site has, or COUNT_OF(costs).
+static size_t cost_measure(const struct code *code, uint32_t site)
+{
+    size_t i = 0;
+    while (i < COUNT_OF(costs) && !(sites_value(code->sites, site, code->cost_columns[i]) > 0))
+        i++;
+    return i;
+}
+
+static double cost_of(const struct code *code, size_t index)
+{
+    uint32_t site = code->list.items[index].site;
+    size_t measure = cost_measure(code, site);
+    if (measure < COUNT_OF(costs))
+        return sites_value(code->sites, site, code->cost_columns[measure]);
+    return code->cost_columns[COUNT_OF(costs) - 1] == NO_ID ? 1 : 0; // unknown, or it never ran
+}
+
+void code_blame(struct code *code, size_t waiter, enum reason reason, const uint32_t *producers,
+                size_t count)
+{
+    double stalls = code_stalls(code, waiter, reason), total = 0;
+    uint32_t column = code->blamed_columns[reason];
+    if (stalls == 0)
+        return;
+    for (size_t i = 0; i < count; i++)
+        total += cost_of(code, producers[i]);
+    if (total == 0)
+        sites_add(code->sites, code->list.items[waiter].site, column, stalls);
+    for (size_t i = 0; i < count && total > 0; i++)
+        sites_add(code->sites, code->list.items[producers[i]].site, column,
+                  stalls * (cost_of(code, producers[i]) / total));
+}
+
+static void open_columns(struct code *code, uint32_t kernel)
+{
+    for (size_t i = 0; i < COUNT_OF(costs); i++)
+        code->cost_columns[i] = collected_column(code->sites, kernel, costs[i].name);
+    for (size_t i = 0; i < REASON_COUNT; i++) {
+        char stall[32], blamed[32];
+        snprintf(stall, sizeof stall, "stall_%s", reason_names[i]);
+        snprintf(blamed, sizeof blamed, "blamed_%s", reason_names[i]);
+        bool is_done = collected_column(code->sites, kernel, blamed) != NO_ID;
+        code->stall_columns[i] = is_done ? NO_ID : collected_column(code->sites, kernel, stall);
+        code->blamed_columns[i] =
+            code->stall_columns[i] == NO_ID ? NO_ID : sites_column(code->sites, kernel, blamed);
+    }
+}
+
+// False if the site does not say which instruction it is.
+static bool decode(const struct site *site, struct instruction *instruction)
+{
+    if (!site->instruction)
+        return false;
+    struct slice text = slice_of(site->instruction);
+    if (amdgpu_is_instruction(text))
+        instruction->kinds = amdgpu_kinds(text);
+    else
+        sass_parse(text, instruction);
+    return true;
+}
+
+// Adds what the importer's is_ columns say to the kinds, and writes the kinds to those columns.
+static void exchange_kinds(struct code *code, uint32_t kernel, bool is_decoded)
+{
+    uint32_t columns[COUNT_OF(kind_names)];
+    for (size_t i = 0; i < COUNT_OF(kind_names); i++)
+        columns[i] = is_decoded ? sites_column(code->sites, kernel, kind_names[i])
+                                : collected_column(code->sites, kernel, kind_names[i]);
+    VEC_EACH (instruction, &code->list) {
+        unsigned given = 0;
+        for (size_t i = 0; i < COUNT_OF(kind_names); i++)
+            given |= (unsigned)(sites_value(code->sites, instruction->site, columns[i]) != 0) << i;
+        instruction->kinds |= given;
+        if (instruction->kinds & KIND_ANY_ACCESS && !(instruction->kinds & KIND_ANY_SPACE)) {
+            size_t measure = cost_measure(code, instruction->site);
+            instruction->kinds |= measure < COUNT_OF(costs) ? costs[measure].space : KIND_GLOBAL;
+        }
+        for (size_t i = 0; i < COUNT_OF(kind_names); i++)
+            if (instruction->kinds & ~given & 1U << i && columns[i] != NO_ID)
+                sites_add(code->sites, instruction->site, columns[i], 1);
+    }
+}
+
+struct position {
+    uint32_t kernel;
+    uint64_t address, place;
+    bool is_wait;
+    uint32_t site;
+};
+
+static int compare_positions(const void *left, const void *right)
+{
+    const struct position *a = left, *b = right;
+    if (a->kernel != b->kernel)
+        return COMPARE(a->kernel, b->kernel);
+    if (a->address != b->address)
+        return COMPARE(a->address, b->address);
+    if (a->place != b->place)
+        return COMPARE(a->place, b->place);
+    return a->is_wait != b->is_wait ? COMPARE(a->is_wait, b->is_wait) : COMPARE(a->site, b->site);
+}
+
+static void blame_kernel(struct code *code, const struct position *positions, size_t count)
+{
+    bool is_decoded = false;
+    code->list.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct instruction instruction = {.site = positions[i].site, .target = NO_ADDRESS};
+        is_decoded |= decode(&code->sites->list.items[instruction.site], &instruction);
+        VEC_PUSH(&code->list, instruction);
+    }
+    open_columns(code, positions->kernel);
+    exchange_kinds(code, positions->kernel, is_decoded);
+    blame_nvidia(code);
+    blame_amd(code);
+}
+
+void blame_producers(struct sites *sites)
+{
+    VEC(struct position) order = {0};
+    VEC_EACH (site, &sites->list) {
+        bool is_wait = site->instruction && !strncmp(site->instruction, "s_wait", 6);
+        VEC_PUSH(&order, (struct position){site->kernel, site->address,
+                                           (uint64_t)site->place.file << 32 | site->place.line,
+                                           is_wait, (uint32_t)(site - sites->list.items)});
+    }
+    VEC_SORT(&order, compare_positions);
+    struct code code = {.sites = sites};
+    for (size_t first = 0, end = 0; first < order.count; first = end) {
+        while (end < order.count && order.items[end].kernel == order.items[first].kernel)
+            end++;
+        blame_kernel(&code, &order.items[first], end - first);
+    }
+    VEC_FREE(&code.list);
+    VEC_FREE(&order);
+}

@@ -1,0 +1,219 @@
+// Walks a kernel carrying the instructions whose results are still outstanding. The first user of
+// a result is the one that waits for it. Branches carry that set to their targets; a second walk
+// sees what the first one carried round each loop.
+#include "analyze/source/code.h"
+#include "base/memory.h"
+
+enum {
+    MOST_PENDING = 96,       // bounds the work for each instruction; the oldest is then forgotten
+    MOST_FIXED_LATENCY = 16, // instructions, after which any result of fixed latency has arrived
+    LONG_KINDS = KIND_GLOBAL | KIND_LOCAL | KIND_GENERIC | KIND_POLL,
+    SHORT_KINDS = KIND_SHARED | KIND_CONSTANT | KIND_GENERIC | KIND_SPECIAL | KIND_QUEUED,
+    // These have a fixed latency on data-centre chips and a scoreboard on the others.
+    MAYBE_SHORT_KINDS = KIND_FP64 | KIND_MATRIX,
+    SYNC_KINDS = KIND_BARRIER | KIND_FENCE,
+};
+
+struct pending {
+    uint32_t items[MOST_PENDING];
+    size_t count;
+};
+
+struct arrivals {
+    VEC(uint32_t) pending;
+    bool is_target;
+};
+
+struct walk {
+    struct code *code;
+    struct pending pending;
+    struct arrivals *arrivals; // for each instruction
+    uint64_t base;             // the address that the kernel was loaded at
+};
+
+static void remember(struct pending *pending, uint32_t index)
+{
+    for (size_t i = 0; i < pending->count; i++)
+        if (pending->items[i] == index)
+            return;
+    if (pending->count == MOST_PENDING)
+        memmove(pending->items, pending->items + 1, --pending->count * sizeof *pending->items);
+    pending->items[pending->count++] = index;
+}
+
+// Disassembly has absolute targets. Compilers end every function with a branch to itself.
+static uint64_t load_address(const struct code *code)
+{
+    for (size_t i = code->list.count; i-- > 0;) {
+        const struct instruction *last = &code->list.items[i];
+        if (last->kinds & KIND_BRANCH) {
+            uint64_t base = last->target - code_site(code, i)->address;
+            return last->target != NO_ADDRESS && !last->is_conditional && base % 128 == 0 ? base
+                                                                                          : 0;
+        }
+    }
+    return 0;
+}
+
+static struct arrivals *arrivals_at(const struct walk *walk, uint64_t target)
+{
+    size_t low = 0, high = target == NO_ADDRESS ? 0 : walk->code->list.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        uint64_t address = code_site(walk->code, middle)->address;
+        if (address == target - walk->base)
+            return &walk->arrivals[middle];
+        if (address < target - walk->base)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+static void join(struct pending *pending, const struct arrivals *arrivals)
+{
+    VEC_EACH (index, &arrivals->pending)
+        remember(pending, *index);
+}
+
+static void follow_branch(struct walk *walk, size_t index)
+{
+    const struct instruction *branch = &walk->code->list.items[index];
+    struct arrivals *arrivals = arrivals_at(walk, branch->target);
+    if (arrivals) {
+        struct pending merged = walk->pending;
+        join(&merged, arrivals);
+        arrivals->is_target = true;
+        arrivals->pending.count = 0;
+        for (size_t i = 0; i < merged.count; i++)
+            VEC_PUSH(&arrivals->pending, merged.items[i]);
+    }
+    // Code that no known branch reaches keeps the set, as the best guess there is.
+    if (!branch->is_conditional && !(branch->kinds & KIND_CALL) &&
+        index + 1 < walk->code->list.count && walk->arrivals[index + 1].is_target)
+        walk->pending.count = 0;
+}
+
+static bool needs(const struct instruction *user, const struct instruction *producer)
+{
+    if (producer->kinds & KIND_ASYNC_COPY && user->kinds & KIND_ASYNC_WAIT)
+        return true;
+    return resources_overlap(&producer->writes, &user->reads) ||
+           resources_overlap(&producer->writes, &user->writes);
+}
+
+// Without operands, the latest access to each space stands for all the earlier ones.
+static bool replaces(const struct instruction *later, const struct instruction *earlier)
+{
+    if (earlier->kinds & SYNC_KINDS)
+        return later->kinds & earlier->kinds & SYNC_KINDS;
+    if (later->is_followed)
+        return needs(later, earlier);
+    return later->kinds & (KIND_LOAD | KIND_ATOMIC) &&
+           !(later->kinds & LONG_KINDS) == !(earlier->kinds & LONG_KINDS);
+}
+
+static bool is_producer(const struct instruction *instruction)
+{
+    unsigned kinds = instruction->kinds;
+    if (kinds & (SYNC_KINDS | KIND_ASYNC_COPY))
+        return true;
+    if (!instruction->is_followed)
+        return kinds & (KIND_LOAD | KIND_ATOMIC);
+    return kinds & (LONG_KINDS | SHORT_KINDS | MAYBE_SHORT_KINDS) &&
+           resources_overlap(&instruction->writes, &instruction->writes);
+}
+
+static void advance(struct walk *walk, size_t index)
+{
+    const struct instruction *list = walk->code->list.items;
+    struct pending *pending = &walk->pending;
+    size_t kept = 0;
+    for (size_t i = 0; i < pending->count; i++)
+        if (!replaces(&list[index], &list[pending->items[i]]))
+            pending->items[kept++] = pending->items[i];
+    pending->count = kept;
+    if (is_producer(&list[index]))
+        remember(pending, (uint32_t)index);
+    if (list[index].kinds & KIND_BRANCH)
+        follow_branch(walk, index);
+}
+
+static struct pending awaited(const struct walk *walk, size_t index, unsigned kinds)
+{
+    const struct instruction *list = walk->code->list.items, *user = &list[index];
+    struct pending found;
+    found.count = 0;
+    for (size_t i = 0; i < walk->pending.count; i++) {
+        const struct instruction *producer = &list[walk->pending.items[i]];
+        if (producer->kinds & kinds &&
+            (kinds & SYNC_KINDS || !user->is_followed || needs(user, producer)))
+            found.items[found.count++] = walk->pending.items[i];
+    }
+    return found;
+}
+
+static void blame_pending(struct walk *walk, size_t index, enum reason reason, unsigned kinds,
+                          unsigned fallback_kinds)
+{
+    if (code_stalls(walk->code, index, reason) == 0)
+        return;
+    struct pending found = awaited(walk, index, kinds);
+    if (!found.count)
+        found = awaited(walk, index, fallback_kinds);
+    code_blame(walk->code, index, reason, found.items, found.count);
+}
+
+// The nearest writer of an operand, in straight-line code.
+static void blame_fixed_wait(struct walk *walk, size_t index)
+{
+    const struct instruction *list = walk->code->list.items;
+    uint32_t producer = NO_ID;
+    if (code_stalls(walk->code, index, FIXED_WAIT) == 0)
+        return;
+    for (size_t at = index; at > 0 && index - at < MOST_FIXED_LATENCY && producer == NO_ID; at--) {
+        const struct instruction *earlier = &list[at - 1];
+        if (walk->arrivals[at].is_target || earlier->kinds & KIND_BRANCH)
+            break;
+        if (!(earlier->kinds & (LONG_KINDS | SHORT_KINDS)) &&
+            resources_overlap(&earlier->writes, &list[index].reads))
+            producer = (uint32_t)at - 1;
+    }
+    code_blame(walk->code, index, FIXED_WAIT, &producer, producer != NO_ID);
+}
+
+static void blame_stalls(struct walk *walk, size_t index)
+{
+    bool is_fence = walk->code->list.items[index].kinds & KIND_FENCE;
+    // A whole line has no place in the order of instructions.
+    if (code_site(walk->code, index)->address == NO_ADDRESS) {
+        for (enum reason reason = LONG_SCOREBOARD; reason <= MEMBAR; reason++)
+            code_blame(walk->code, index, reason, NULL, 0);
+        return;
+    }
+    blame_pending(walk, index, LONG_SCOREBOARD, LONG_KINDS, 0);
+    blame_pending(walk, index, SHORT_SCOREBOARD, SHORT_KINDS, MAYBE_SHORT_KINDS);
+    blame_pending(walk, index, BARRIER, KIND_BARRIER, 0);
+    blame_pending(walk, index, MEMBAR, is_fence ? 0 : KIND_FENCE, 0);
+    blame_fixed_wait(walk, index);
+}
+
+void blame_nvidia(struct code *code)
+{
+    struct walk walk = {.code = code,
+                        .arrivals = xcalloc(code->list.count, sizeof *walk.arrivals),
+                        .base = load_address(code)};
+    for (int pass = 0; pass < 2; pass++) {
+        walk.pending.count = 0;
+        for (size_t i = 0; i < code->list.count; i++) {
+            join(&walk.pending, &walk.arrivals[i]);
+            if (pass)
+                blame_stalls(&walk, i);
+            advance(&walk, i);
+        }
+    }
+    for (size_t i = 0; i < code->list.count; i++)
+        VEC_FREE(&walk.arrivals[i].pending);
+    free(walk.arrivals);
+}

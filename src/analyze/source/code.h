@@ -1,0 +1,38 @@
+// One kernel's instructions, and the stalls being moved among them. Internal to blame.
+#pragma once
+
+#include "analyze/source/instruction.h"
+
+enum reason {
+    LONG_SCOREBOARD,
+    SHORT_SCOREBOARD,
+    FIXED_WAIT,
+    BARRIER,
+    MEMBAR,
+    WAITCNT,
+    BARRIER_WAIT,
+    REASON_COUNT,
+};
+
+struct code {
+    struct sites *sites;
+    // By address. Without addresses, by file and line, and a line's waits after the rest of it.
+    VEC(struct instruction) list;
+    uint32_t stall_columns[REASON_COUNT], blamed_columns[REASON_COUNT]; // NO_ID if not collected
+    uint32_t cost_columns[4];
+};
+
+static inline const struct site *code_site(const struct code *code, size_t index)
+{
+    return &code->sites->list.items[code->list.items[index].site];
+}
+
+// The samples in which this instruction waited for that reason.
+double code_stalls(const struct code *code, size_t index, enum reason reason);
+// Shares those samples among the producers, by the work of each. With none, the waiter keeps them.
+void code_blame(struct code *code, size_t waiter, enum reason reason, const uint32_t *producers,
+                size_t count);
+
+// Each of these calls code_blame once for every instruction and every reason of its vendor.
+void blame_nvidia(struct code *code);
+void blame_amd(struct code *code);

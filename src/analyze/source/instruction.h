@@ -1,0 +1,84 @@
+// What blame needs to know about one machine instruction, whichever way it was given.
+#pragma once
+
+#include <stdint.h>
+
+#include "model/sites.h"
+
+// In the order of their is_ columns, up to KIND_BRANCH.
+enum instruction_kind {
+    KIND_GLOBAL = 1 << 0,
+    KIND_LOCAL = 1 << 1,
+    KIND_SHARED = 1 << 2,
+    KIND_CONSTANT = 1 << 3,
+    KIND_LOAD = 1 << 4,
+    KIND_STORE = 1 << 5,
+    KIND_ATOMIC = 1 << 6,
+    KIND_FP64 = 1 << 7,
+    KIND_SPECIAL = 1 << 8,
+    KIND_MATRIX = 1 << 9,
+    KIND_BARRIER = 1 << 10,
+    KIND_FENCE = 1 << 11,
+    KIND_BRANCH = 1 << 12,
+
+    KIND_GENERIC = 1 << 13,    // an access whose memory space is chosen at run time
+    KIND_QUEUED = 1 << 14,     // other work of variable latency: shuffles, special registers
+    KIND_ASYNC_COPY = 1 << 15, // a load with no result register
+    KIND_ASYNC_WAIT = 1 << 16, // waits for those loads
+    KIND_POLL = 1 << 17,       // tests a barrier object in shared memory
+    KIND_EXIT = 1 << 18,       // a branch out of the function
+    KIND_CALL = 1 << 19,       // a branch that comes back
+
+    KIND_ANY_ACCESS = KIND_LOAD | KIND_STORE | KIND_ATOMIC,
+    KIND_ANY_SPACE = KIND_GLOBAL | KIND_LOCAL | KIND_SHARED | KIND_CONSTANT,
+};
+
+// Everything that one instruction can wait for another to write.
+enum resource {
+    FIRST_REGISTER = 0,
+    FIRST_UNIFORM_REGISTER = 256,
+    FIRST_PREDICATE = 336,
+    FIRST_UNIFORM_PREDICATE = 344,
+    FIRST_SCOREBOARD = 352,
+    RESOURCE_COUNT = 384,
+};
+
+struct resources {
+    uint64_t bits[RESOURCE_COUNT / 64];
+};
+
+struct instruction {
+    uint32_t site;
+    unsigned kinds;
+    struct resources reads, writes;
+    uint64_t target;  // of a branch, as the input spells it, or NO_ADDRESS
+    bool is_followed; // its reads and writes are known
+    bool is_conditional;
+};
+
+static inline void resources_add(struct resources *set, unsigned resource)
+{
+    set->bits[resource / 64] |= (uint64_t)1 << resource % 64;
+}
+
+static inline bool resources_overlap(const struct resources *a, const struct resources *b)
+{
+    uint64_t common = 0;
+    for (size_t i = 0; i < RESOURCE_COUNT / 64; i++)
+        common |= a->bits[i] & b->bits[i];
+    return common != 0;
+}
+
+// From NVIDIA's disassembly.
+void sass_parse(struct slice text, struct instruction *instruction);
+// The kinds of a mnemonic without its modifiers, such as "LDG".
+unsigned sass_kinds(struct slice mnemonic);
+
+// From AMD's disassembly, which is the one in lower case.
+bool amdgpu_is_instruction(struct slice text);
+unsigned amdgpu_kinds(struct slice text);
+
+// AMD hardware counts the accesses in flight, and a wait lets a given number of them remain.
+enum wait_counter { WAIT_VECTOR_MEMORY, WAIT_SCALAR_OR_LDS, WAIT_COUNTERS };
+// False if the instruction does not wait on that counter.
+bool amdgpu_waits_for(struct slice text, enum wait_counter counter, unsigned *may_remain);
