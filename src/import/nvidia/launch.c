@@ -1,0 +1,238 @@
+#include "import/nvidia/launch.h"
+
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/utf8.h"
+
+static const char *const role_metrics[ROLE_NONE] = {
+    [ROLE_DURATION] = "gpu__time_duration.sum",
+    [ROLE_MEAN_DURATION] = "gpu__time_duration.avg",
+    [ROLE_GRID_SIZE] = "launch__grid_size",
+    [ROLE_BLOCK_SIZE] = "launch__block_size",
+    [ROLE_REGISTERS] = "launch__registers_per_thread",
+    [ROLE_STATIC_SHARED] = "launch__shared_mem_per_block_static",
+    [ROLE_DYNAMIC_SHARED] = "launch__shared_mem_per_block_dynamic",
+    [ROLE_DEVICE_INDEX] = "device__attribute_device_index",
+    [ROLE_MAJOR] = "device__attribute_compute_capability_major",
+    [ROLE_MINOR] = "device__attribute_compute_capability_minor",
+    [ROLE_DEVICE_NAME] = "device__attribute_display_name",
+};
+
+void launch_init(struct launch *launch, struct page *page)
+{
+    *launch = (struct launch){.page = page, .first_process = NO_NUMBER};
+}
+
+void launch_begin(struct launch *launch, struct slice kernel, int64_t id, int64_t process)
+{
+    launch_end(launch);
+    launch->is_open = true;
+    launch->dispatch = dispatch_of(run_kernel(launch->page->run, kernel), NO_ID);
+    launch->dispatch.id = id;
+    launch->process = process;
+    if (launch->first_process == NO_NUMBER)
+        launch->first_process = process;
+    launch->page->has_several_processes |= process != launch->first_process;
+    if (launch->page->has_several_processes)
+        launch->dispatch.rank = process;
+    for (size_t i = 0; i < ROLE_NONE; i++)
+        launch->roles[i] = NAN;
+    launch->values.count = 0;
+    buffer_truncate(&launch->device_name, 0);
+    buffer_truncate(&launch->ranges, 0);
+}
+
+// The product of "(32, 8, 1)", or NaN.
+static double volume_of(struct slice dimensions)
+{
+    dimensions = slice_trim(dimensions);
+    slice_drop_prefix(&dimensions, "(");
+    slice_drop_suffix(&dimensions, ")");
+    double volume = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        int64_t extent;
+        if (!parse_integer(slice_trim(slice_take_until(&dimensions, ',')), &extent) || extent <= 0)
+            return NAN;
+        volume *= (double)extent;
+    }
+    return dimensions.length ? NAN : volume;
+}
+
+void launch_set_shape(struct launch *launch, struct slice grid, struct slice block)
+{
+    static const struct unit none = {1, ""};
+    const double volumes[] = {volume_of(grid), volume_of(block)};
+    for (size_t i = 0; i < COUNT_OF(volumes); i++)
+        if (!isnan(volumes[i]))
+            launch_set_value(
+                launch, launch_metric(launch, slice_of(role_metrics[ROLE_GRID_SIZE + i]), &none),
+                volumes[i]);
+}
+
+void launch_set_device(struct launch *launch, struct slice index, struct slice capability)
+{
+    int64_t number, major, minor = 0;
+    if (parse_integer(index, &number))
+        launch->roles[ROLE_DEVICE_INDEX] = (double)number;
+    // A spreadsheet turns 9.0 into 9, and 8.6 into 8,6.
+    char mark = slice_find(capability, ",") ? ',' : '.';
+    if (parse_integer(slice_take_until(&capability, mark), &major) &&
+        (!capability.length || parse_integer(slice_first(capability, 1), &minor))) {
+        launch->roles[ROLE_MAJOR] = (double)major;
+        launch->roles[ROLE_MINOR] = (double)minor;
+    }
+}
+
+void launch_add_range(struct launch *launch, struct slice name)
+{
+    if (launch->ranges.length)
+        buffer_add_char(&launch->ranges, '\n');
+    utf8_add_valid(&launch->ranges, name);
+}
+
+bool is_metric_name(struct slice title)
+{
+    return slice_find(title, "_") && !slice_find(title, " ") &&
+           !slice_starts_with(title, "breakdown:") && !slice_starts_with(title, "group:");
+}
+
+uint32_t launch_metric(struct launch *launch, struct slice name, const struct unit *unit)
+{
+    // Reports from before Volta name the duration with no suffix, and give no units.
+    static const struct unit nanoseconds = {1, "ns"};
+    if (slice_is(name, "gpu__time_duration")) {
+        name = slice_of(role_metrics[ROLE_DURATION]);
+        unit = &nanoseconds;
+    }
+    uint32_t id = intern_add(&launch->metric_names, name);
+    if (id < launch->metrics.count)
+        return id;
+    struct metric metric = {.slot = NO_ID};
+    if (unit->base[0])
+        metric.unit = arena_strdup(&launch->metric_names.arena, unit->base);
+    while (metric.role < ROLE_NONE && !slice_is(name, role_metrics[metric.role]))
+        metric.role++;
+    VEC_PUSH(&launch->metrics, metric);
+    if (metric.role == ROLE_DURATION && strcmp(unit->base, "ns") != 0)
+        diagnose(&launch->page->run->diagnostics, SEVERITY_WARNING, "ambiguous_number",
+                 launch->page->path, launch->page->line,
+                 "gives no known unit for durations, so they were read as nanoseconds");
+    return id;
+}
+
+void launch_set_value(struct launch *launch, uint32_t metric, double value)
+{
+    if (!isfinite(value))
+        return;
+    enum metric_role role = launch->metrics.items[metric].role;
+    bool device_column_wins = role == ROLE_DEVICE_INDEX && !isnan(launch->roles[role]);
+    if (role != ROLE_NONE && !device_column_wins)
+        launch->roles[role] = value;
+    VEC_PUSH(&launch->values, (struct metric_value){metric, value});
+}
+
+void launch_read_value(struct launch *launch, uint32_t metric, struct slice cell, double scale)
+{
+    const struct metric *known = &launch->metrics.items[metric];
+    if (known->role == ROLE_DEVICE_NAME) {
+        buffer_truncate(&launch->device_name, 0);
+        utf8_add_valid(&launch->device_name, cell);
+        return;
+    }
+    // Metrics with no unit may hold words or lists.
+    struct styled_number number = page_number(launch->page, cell, known->unit != NULL);
+    double value = number.value * scale, step = number.step * scale;
+    if (known->role == ROLE_DURATION && value < 0) {
+        page_tally(launch->page, &launch->page->unreadable_cells, cell);
+        return;
+    }
+    if (known->role == ROLE_DURATION && step > 1.5)
+        launch->dispatch.resolution_ns = round(step);
+    // Scaling by a power of ten must not leave 276159.99999999994.
+    launch_set_value(launch, metric, scale > 1 && step > 0.5 ? round(value) : value);
+}
+
+static bool is_small_count(double value)
+{
+    return value >= 0 && value < 1e6;
+}
+
+uint32_t launch_device(struct launch *launch)
+{
+    const double *roles = launch->roles;
+    char arch[32] = "";
+    if (is_small_count(roles[ROLE_MAJOR]) && is_small_count(roles[ROLE_MINOR]))
+        snprintf(arch, sizeof arch, "sm_%d%d", (int)roles[ROLE_MAJOR], (int)roles[ROLE_MINOR]);
+    double index = roles[ROLE_DEVICE_INDEX];
+    return run_device(launch->page->run, is_small_count(index) ? (int64_t)index : NO_NUMBER,
+                      "nvidia", arch[0] ? arch : NULL,
+                      launch->device_name.length ? buffer_text(&launch->device_name) : NULL);
+}
+
+bool launch_wants(struct launch *launch, uint32_t metric)
+{
+    struct run *run = launch->page->run;
+    struct metric *known = &launch->metrics.items[metric];
+    if (known->slot == NO_ID && known->devices_asked != run->devices.count) {
+        known->slot = run_counter(run, launch->metric_names.keys.items[metric], known->unit);
+        known->devices_asked = run->devices.count;
+    }
+    return known->slot != NO_ID;
+}
+
+static void describe_dispatch(struct launch *launch)
+{
+    struct dispatch *dispatch = &launch->dispatch;
+    const double *roles = launch->roles;
+    dispatch->device = launch_device(launch);
+    if (isnan(dispatch->duration_ns))
+        dispatch->duration_ns =
+            roles[isnan(roles[ROLE_DURATION]) ? ROLE_MEAN_DURATION : ROLE_DURATION];
+    dispatch->blocks = roles[ROLE_GRID_SIZE];
+    dispatch->block_size = roles[ROLE_BLOCK_SIZE];
+    dispatch->registers = roles[ROLE_REGISTERS];
+    dispatch->shared_bytes = roles[ROLE_STATIC_SHARED] + roles[ROLE_DYNAMIC_SHARED];
+    if (launch->ranges.length)
+        dispatch->ranges = intern_add(&launch->page->run->names, buffer_slice(&launch->ranges));
+}
+
+static void fill_row(struct launch *launch)
+{
+    launch->row.count = 0;
+    VEC_EACH (entry, &launch->values) {
+        if (!launch_wants(launch, entry->metric))
+            continue;
+        uint32_t slot = launch->metrics.items[entry->metric].slot;
+        while (launch->row.count <= slot)
+            VEC_PUSH(&launch->row, NAN);
+        launch->row.items[slot] = entry->value;
+    }
+}
+
+void launch_end(struct launch *launch)
+{
+    if (!launch->is_open)
+        return;
+    launch->is_open = false;
+    struct page *page = launch->page;
+    describe_dispatch(launch);
+    fill_row(launch);
+    page->launches++;
+    if (isnan(launch->dispatch.duration_ns))
+        page_tally(page, &page->untimed_launches,
+                   slice_of(page->run->kernel_names.items[launch->dispatch.kernel]));
+    run_add_dispatch(page->run, &launch->dispatch, launch->row.items, launch->row.count);
+}
+
+void launch_free(struct launch *launch)
+{
+    launch_end(launch);
+    buffer_free(&launch->device_name);
+    buffer_free(&launch->ranges);
+    intern_free(&launch->metric_names);
+    VEC_FREE(&launch->metrics);
+    VEC_FREE(&launch->values);
+    VEC_FREE(&launch->row);
+}

@@ -1,0 +1,80 @@
+#include "import/nvidia/launch_columns.h"
+
+#include "base/memory.h"
+#include "base/utf8.h"
+
+struct launch_columns launch_columns_of(const struct table *table)
+{
+    struct launch_columns columns = {
+        .id = table_column(table, "ID"),
+        .process = table_column(table, "Process ID"),
+        .kernel = NO_COLUMN,
+        .grid = table_column(table, "Grid Size*"),
+        .block = table_column(table, "Block Size*"),
+        .device = table_column(table, "Device"),
+        .device_name = table_column(table, "Device Name"),
+        .capability = table_column(table, "CC"),
+        .nested_ranges = table_column(table, "*Push/Pop_Range*"),
+        .free_ranges = table_column(table, "*Start/Stop_Range*"),
+    };
+    static const char *const names[] = {"Kernel Name", "Demangled Name", "Function Name"};
+    for (size_t i = 0; i < COUNT_OF(names) && columns.kernel == NO_COLUMN; i++)
+        columns.kernel = table_column(table, names[i]);
+    return columns;
+}
+
+// A spreadsheet or a data frame may have made 1,024 or 7.0 of it.
+static int64_t whole_number(struct slice cell)
+{
+    static const struct number_style style = {.never_three_decimals = true};
+    struct styled_number number;
+    if (!number_style_parse(&style, cell, &number) || number.value < 0 || number.value > 0x1p53)
+        return NO_NUMBER;
+    return (int64_t)number.value;
+}
+
+bool launch_columns_fit(const struct launch_columns *columns, const struct table *table)
+{
+    return table_cell(table, columns->kernel).length &&
+           (columns->id == NO_COLUMN || whole_number(table_cell(table, columns->id)) != NO_NUMBER);
+}
+
+// A range is `domain:name:payload type:payload:colour type:colour:message type:message`. The name
+// may hold colons itself, so it ends where the payload's type begins.
+static struct slice range_name(struct slice range)
+{
+    static const char *const payload_types[] = {
+        ":none:none:", ":uint",  ":int",     ":UINT",  ":INT",
+        ":float:",     ":FLOAT", ":double:", ":DOUBLE"};
+    slice_take_until(&range, ':');
+    const char *end = NULL;
+    for (size_t i = 0; i < COUNT_OF(payload_types); i++) {
+        const char *found = slice_find(range, payload_types[i]);
+        if (found && (found == range.text || found[-1] != ':') && (!end || found < end))
+            end = found;
+    }
+    return end ? slice_between(range.text, end) : slice_take_until(&range, ':');
+}
+
+static void add_ranges(struct launch *launch, struct slice cell)
+{
+    for (slice_take_until(&cell, '"'); cell.length; slice_take_until(&cell, '"')) {
+        struct slice name = range_name(slice_take_until(&cell, '"'));
+        if (name.length)
+            launch_add_range(launch, name);
+    }
+}
+
+void launch_columns_begin(const struct launch_columns *columns, const struct table *table,
+                          struct launch *launch)
+{
+    launch_begin(launch, table_cell(table, columns->kernel),
+                 whole_number(table_cell(table, columns->id)),
+                 whole_number(table_cell(table, columns->process)));
+    launch_set_shape(launch, table_cell(table, columns->grid), table_cell(table, columns->block));
+    launch_set_device(launch, table_cell(table, columns->device),
+                      table_cell(table, columns->capability));
+    utf8_add_valid(&launch->device_name, table_cell(table, columns->device_name));
+    add_ranges(launch, table_cell(table, columns->free_ranges));
+    add_ranges(launch, table_cell(table, columns->nested_ranges));
+}

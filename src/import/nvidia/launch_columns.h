@@ -1,0 +1,18 @@
+// The leading columns that say which launch a CSV row belongs to.
+#pragma once
+
+#include "import/nvidia/launch.h"
+#include "import/nvidia/table.h"
+
+struct launch_columns {
+    size_t id, process, kernel, grid, block, device, device_name, capability;
+    size_t nested_ranges, free_ranges; // NVTX push/pop and start/end
+};
+
+// Reads the header that the table is at.
+struct launch_columns launch_columns_of(const struct table *table);
+// Whether the current row names a kernel, and has a whole number for an ID if it should.
+bool launch_columns_fit(const struct launch_columns *columns, const struct table *table);
+// Begins the launch that the current row describes.
+void launch_columns_begin(const struct launch_columns *columns, const struct table *table,
+                          struct launch *launch);

@@ -1,0 +1,124 @@
+// The raw page as CSV: a row for each launch and a column for each metric. The command line puts
+// the units in a second row, and the GUI in the titles.
+#include "import/nvidia/forms.h"
+#include "import/nvidia/launch_columns.h"
+
+struct metric_column {
+    size_t column;
+    uint32_t metric;
+    double scale;
+};
+
+struct raw_reader {
+    struct table table;
+    struct launch launch;
+    struct launch_columns leading;
+    struct intern title_texts;
+    VEC(uint32_t) titles; // kept until the units are known
+    VEC(struct metric_column) describing, measuring, wanted;
+    size_t devices_asked;
+};
+
+static bool is_header(struct slice line)
+{
+    return (header_has(line, "Kernel Name") || header_has(line, "Function Name")) &&
+           !header_has(line, "Metric Name") &&
+           (header_has(line, "*__*") || header_has(line, "Process ID"));
+}
+
+static struct slice find(struct slice head)
+{
+    return find_line(head, " Name", is_header);
+}
+
+static void read_header(struct raw_reader *reader)
+{
+    reader->leading = launch_columns_of(&reader->table);
+    reader->titles.count = 0;
+    for (size_t i = 0; i < reader->table.width; i++)
+        VEC_PUSH(&reader->titles,
+                 intern_add(&reader->title_texts, slice_trim(table_cell(&reader->table, i))));
+}
+
+static void bind_metrics(struct raw_reader *reader, bool at_units_row)
+{
+    reader->describing.count = reader->measuring.count = reader->devices_asked = 0;
+    for (size_t i = 0; i < reader->titles.count; i++) {
+        struct slice name = reader->title_texts.keys.items[reader->titles.items[i]];
+        struct slice in_title = unit_take_from_title(&name, "[]");
+        if (!is_metric_name(name))
+            continue;
+        struct unit unit = unit_of(at_units_row ? table_cell(&reader->table, i) : in_title);
+        struct metric_column column = {i, launch_metric(&reader->launch, name, &unit), unit.scale};
+        if (reader->launch.metrics.items[column.metric].role != ROLE_NONE)
+            VEC_PUSH(&reader->describing, column);
+        else
+            VEC_PUSH(&reader->measuring, column);
+    }
+    reader->titles.count = 0;
+}
+
+static void read_cell(struct raw_reader *reader, const struct metric_column *column)
+{
+    launch_read_value(&reader->launch, column->metric, table_cell(&reader->table, column->column),
+                      column->scale);
+}
+
+static void read_launch(struct raw_reader *reader)
+{
+    struct launch *launch = &reader->launch;
+    launch_columns_begin(&reader->leading, &reader->table, launch);
+    VEC_EACH (column, &reader->describing)
+        read_cell(reader, column);
+    launch_device(launch);
+    if (reader->devices_asked != launch->page->run->devices.count) {
+        reader->devices_asked = launch->page->run->devices.count;
+        reader->wanted.count = 0;
+        VEC_EACH (column, &reader->measuring)
+            if (launch_wants(launch, column->metric))
+                VEC_PUSH(&reader->wanted, *column);
+    }
+    VEC_EACH (column, &reader->wanted)
+        read_cell(reader, column);
+    launch_end(launch);
+}
+
+static void read_row(struct raw_reader *reader)
+{
+    struct table *table = &reader->table;
+    bool is_whole = table_row_is_whole(table);
+    bool is_units_row = reader->titles.count && table->rows.count > reader->leading.kernel &&
+                        !table_cell(table, reader->leading.id).length &&
+                        !table_cell(table, reader->leading.kernel).length;
+    if (is_units_row) {
+        bind_metrics(reader, true);
+    } else if (is_whole && launch_columns_fit(&reader->leading, table)) {
+        if (reader->titles.count)
+            bind_metrics(reader, false);
+        read_launch(reader);
+    } else {
+        table_reject(table);
+    }
+}
+
+static void read_page(struct page *page)
+{
+    struct raw_reader reader = {0};
+    table_open(&reader.table, page, is_header);
+    launch_init(&reader.launch, page);
+    while (table_next(&reader.table)) {
+        if (reader.table.at_header)
+            read_header(&reader);
+        else
+            read_row(&reader);
+    }
+    launch_free(&reader.launch);
+    table_close(&reader.table);
+    intern_free(&reader.title_texts);
+    VEC_FREE(&reader.titles);
+    VEC_FREE(&reader.describing);
+    VEC_FREE(&reader.measuring);
+    VEC_FREE(&reader.wanted);
+}
+
+const struct printed_form raw_csv_form = {"Nsight Compute raw CSV", find, read_page};

@@ -1,0 +1,102 @@
+#include "import/nvidia/table.h"
+
+struct slice find_line(struct slice text, const char *word, bool (*test)(struct slice line))
+{
+    for (const char *found; (found = slice_find(text, word));) {
+        const char *start = found, *end = found;
+        while (start > text.text && start[-1] != '\n' && start[-1] != '\r')
+            start--;
+        while (end < slice_end(text) && *end != '\n' && *end != '\r')
+            end++;
+        if (test(slice_between(start, end)))
+            return slice_between(start, end);
+        text = slice_between(end, slice_end(text));
+    }
+    return slice_of("");
+}
+
+bool header_has(struct slice line, const char *pattern)
+{
+    char separator = csv_guess_separator(slice_first(line, 1000));
+    while (line.length) {
+        struct slice title = slice_trim(slice_take_until(&line, separator));
+        if (slice_drop_prefix(&title, "\""))
+            slice_drop_suffix(&title, "\"");
+        if (slice_matches(slice_trim(title), pattern))
+            return true;
+    }
+    return false;
+}
+
+void table_open(struct table *table, struct page *page, bool (*is_header)(struct slice line))
+{
+    *table = (struct table){.page = page, .is_header = is_header};
+    csv_rows_open(&table->rows, page->source, page->separator);
+}
+
+static bool starts_with_number(struct slice line)
+{
+    slice_drop_prefix(&line, "\"");
+    return line.length && line.text[0] >= '0' && line.text[0] <= '9';
+}
+
+// A spreadsheet fills up other lines with empty cells.
+static bool is_padding(const struct csv_rows *rows)
+{
+    for (size_t i = 1; i < rows->count; i++)
+        if (csv_rows_field(rows, i).length)
+            return false;
+    return rows->count > 2 && !rows->unterminated;
+}
+
+bool table_next(struct table *table)
+{
+    struct csv_rows *rows = &table->rows;
+    while (!page_is_done(table->page) && csv_rows_next(rows) != CSV_END) {
+        table->page->line = rows->line;
+        if (page_take_message(table->page, rows->raw) || is_padding(rows))
+            continue;
+        table->at_header =
+            rows->count && !starts_with_number(rows->raw) && table->is_header(rows->raw);
+        if (table->at_header)
+            table->width = rows->count;
+        if (table->width)
+            return true;
+    }
+    return false;
+}
+
+void table_close(struct table *table)
+{
+    csv_rows_close(&table->rows);
+}
+
+size_t table_column(const struct table *table, const char *pattern)
+{
+    for (size_t i = 0; i < table->rows.count; i++)
+        if (slice_matches(slice_trim(table_cell(table, i)), pattern))
+            return i;
+    return NO_COLUMN;
+}
+
+bool table_row_is_whole(const struct table *table)
+{
+    for (size_t i = table->width; i < table->rows.count; i++)
+        if (table_cell(table, i).length)
+            return false;
+    return table->rows.count >= table->width;
+}
+
+void table_reject(struct table *table)
+{
+    const struct csv_rows *rows = &table->rows;
+    size_t separators = 0;
+    for (size_t i = 0; i < rows->raw.length; i++)
+        separators += rows->raw.text[i] == rows->separator;
+    bool starts_like_row = starts_with_number(rows->raw) || slice_starts_with(rows->raw, "\"");
+    if (rows->unterminated && starts_like_row)
+        page_report_cut_off(table->page);
+    else if ((starts_like_row && separators >= 4) || 2 * separators >= table->width)
+        // Not quoted in the message: a row holds the host's name.
+        page_tally(table->page, &table->page->skipped_rows, slice_of(""));
+}

@@ -1,0 +1,39 @@
+// A CSV table among other output: its header is found by column names, wherever it stands.
+#pragma once
+
+#include "import/nvidia/page.h"
+#include "read/csv_rows.h"
+
+#define NO_COLUMN SIZE_MAX
+
+// The first line that holds `word` and passes the test, or an empty slice.
+struct slice find_line(struct slice text, const char *word, bool (*test)(struct slice line));
+// Whether a header line has a column that matches the pattern (see slice_matches).
+bool header_has(struct slice line, const char *pattern);
+
+struct table {
+    struct page *page;
+    struct csv_rows rows;
+    bool (*is_header)(struct slice line);
+    size_t width; // of the latest header; 0 before the first
+    bool at_header;
+};
+
+void table_open(struct table *table, struct page *page, bool (*is_header)(struct slice line));
+// Moves to the next header or later line, passing over the profiler's messages. A line with stray
+// quotes has no cells.
+bool table_next(struct table *table);
+void table_close(struct table *table);
+
+// At a header: the first column that matches the pattern, or NO_COLUMN.
+size_t table_column(const struct table *table, const char *pattern);
+// Whether the row has as many cells as the header, not counting empty ones past its end.
+bool table_row_is_whole(const struct table *table);
+// For a line that is no complete row: reports it if it looks like one, and not like program output.
+void table_reject(struct table *table);
+
+// Empty for NO_COLUMN.
+static inline struct slice table_cell(const struct table *table, size_t column)
+{
+    return csv_rows_field(&table->rows, column);
+}
