@@ -1,11 +1,58 @@
 #include "model/trace.h"
 
+const char *event_kind_name(enum event_kind kind)
+{
+    static const char *const names[] = {
+        [EVENT_KERNEL] = "kernel",
+        [EVENT_GRAPH] = "graph",
+        [EVENT_COPY] = "copy",
+        [EVENT_FILL] = "fill",
+        [EVENT_API] = "api",
+        [EVENT_LOW_LEVEL_API] = "low_level_api",
+        [EVENT_MARKER] = "marker",
+        [EVENT_OPERATOR] = "operator",
+        [EVENT_COMMUNICATION] = "communication",
+        [EVENT_HOST_FUNCTION] = "host_function",
+        [EVENT_PROFILER] = "profiler",
+    };
+    return names[kind];
+}
+
+static uint32_t claim_process(struct trace *trace, int64_t number)
+{
+    uint32_t id = intern_add(&trace->process_keys, KEY_OF(number));
+    if (id == trace->processes.count)
+        VEC_PUSH(&trace->processes, (struct trace_process){number, NO_NUMBER, NO_NUMBER, NULL});
+    return id;
+}
+
+int64_t trace_add_process(struct trace *trace, int64_t rank, int64_t pid, const char *file)
+{
+    const int64_t past_any_pid = (int64_t)1 << 32;
+    int64_t number = rank != NO_NUMBER ? rank : pid != NO_NUMBER ? pid : 0;
+    for (int64_t spare = past_any_pid + (int64_t)trace->processes.count;
+         intern_find(&trace->process_keys, KEY_OF(number)) != NO_ID; spare++)
+        number = spare;
+    uint32_t id = claim_process(trace, number);
+    trace->processes.items[id] = (struct trace_process){number, rank, pid, file};
+    return number;
+}
+
+struct trace_process trace_process(const struct trace *trace, int64_t number)
+{
+    uint32_t id = intern_find(&trace->process_keys, KEY_OF(number));
+    return id != NO_ID ? trace->processes.items[id]
+                       : (struct trace_process){number, NO_NUMBER, NO_NUMBER, NULL};
+}
+
 uint32_t trace_lane(struct trace *trace, int64_t process, int64_t number, uint32_t device)
 {
     int64_t key[] = {process, number, device};
     uint32_t lane = intern_add(&trace->lane_keys, KEY_OF(key));
-    if (lane == trace->lanes.count)
-        VEC_PUSH(&trace->lanes, (struct lane){process, number, device});
+    if (lane == trace->lanes.count) {
+        VEC_PUSH(&trace->lanes, (struct lane){process, number, device, NO_ID});
+        claim_process(trace, process);
+    }
     return lane;
 }
 
@@ -34,6 +81,8 @@ void trace_free(struct trace *trace)
     VEC_FREE(&trace->lanes);
     VEC_FREE(&trace->details);
     VEC_FREE(&trace->tracks);
+    VEC_FREE(&trace->processes);
+    intern_free(&trace->process_keys);
     intern_free(&trace->lane_keys);
     intern_free(&trace->detail_keys);
     intern_free(&trace->track_keys);

@@ -14,6 +14,7 @@ enum event_kind {
     EVENT_OPERATOR,      // a framework's operator
     EVENT_COMMUNICATION, // an MPI or RCCL call on the host
     EVENT_HOST_FUNCTION, // any other host slice
+    EVENT_PROFILER,      // the profiler's own work
 };
 
 enum event_flag {
@@ -21,13 +22,27 @@ enum event_flag {
     COPY_TO_HOST = 2,
     COPY_PAGEABLE = 4,
     COPY_PINNED = 8,
+    COPY_ON_DEVICE = 16,
 };
+
+// The thread of ranges that belong to a whole process.
+enum { ANY_THREAD = 0 };
 
 // A host thread, or a queue or stream of a device.
 struct lane {
     int64_t process; // rank or pid, or NO_NUMBER; correlation ids are unique within one
     int64_t number;  // the thread, queue or stream
     uint32_t device; // NO_ID for a host thread
+    // The lane that this one works for, or NO_ID: a thread whose marker ranges also enclose this
+    // thread's launches, or a queue of another process on the same physical GPU.
+    uint32_t leader;
+};
+
+// What is known about a value of lane.process. Every lane has one.
+struct trace_process {
+    int64_t number;
+    int64_t rank, pid; // or NO_NUMBER
+    const char *file;  // lasts as long as the run
 };
 
 // Kept once for each distinct value. Unknown members are NaN.
@@ -62,10 +77,23 @@ struct trace {
     VEC(struct lane) lanes;
     VEC(struct event_detail) details;
     VEC(struct track) tracks;
+    VEC(struct trace_process) processes;
+    struct intern process_keys; // the numbers of `processes`, in the same order
     struct intern lane_keys, detail_keys, track_keys;
     bool present; // a timeline was read, even if it held no event
 };
 
+static inline bool event_is_on_device(const struct event *event)
+{
+    return event->kind <= EVENT_FILL;
+}
+
+const char *event_kind_name(enum event_kind kind);
+
+// A number for lane.process that no earlier process has: the rank, else the pid, where it is free.
+int64_t trace_add_process(struct trace *trace, int64_t rank, int64_t pid, const char *file);
+// Without trace_add_process, it has no rank, pid or file.
+struct trace_process trace_process(const struct trace *trace, int64_t number);
 uint32_t trace_lane(struct trace *trace, int64_t process, int64_t number, uint32_t device);
 uint32_t trace_detail(struct trace *trace, struct event_detail detail);
 // Finds or adds a track and returns its index.
