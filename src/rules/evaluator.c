@@ -1,0 +1,228 @@
+#include "rules/evaluator.h"
+
+#include "base/memory.h"
+
+struct lanes {
+    double *restrict value;
+    uint8_t *restrict flags;
+};
+
+static struct lanes lanes_of(const struct evaluator *evaluator, size_t operation)
+{
+    size_t first = (operation == NO_ID ? 0 : operation) * evaluator->width;
+    return (struct lanes){evaluator->values + first, evaluator->flags + first};
+}
+
+static void fill(struct evaluator *evaluator, size_t operation, double value, uint8_t flags)
+{
+    struct lanes out = lanes_of(evaluator, operation);
+    for (size_t i = 0; i < evaluator->width; i++)
+        out.value[i] = value;
+    memset(out.flags, flags, evaluator->width);
+}
+
+void evaluator_open(struct evaluator *evaluator, const struct graph *graph, size_t width)
+{
+    size_t count = graph->operations.count;
+    *evaluator =
+        (struct evaluator){graph, width, xreallocarray(NULL, count, width * sizeof(double)),
+                           xreallocarray(NULL, count, width)};
+    for (size_t i = 0; i < count; i++) {
+        const struct operation *operation = &graph->operations.items[i];
+        if (operation->opcode == OP_CONSTANT)
+            fill(evaluator, i, operation->constant, 0);
+        else
+            fill(evaluator, i, NAN, NOT_COLLECTED);
+    }
+}
+
+void evaluator_close(struct evaluator *evaluator)
+{
+    free(evaluator->values);
+    free(evaluator->flags);
+    *evaluator = (struct evaluator){0};
+}
+
+void evaluator_clear(struct evaluator *evaluator)
+{
+    VEC_EACH (input, &evaluator->graph->inputs)
+        fill(evaluator, input->operation, NAN, NOT_COLLECTED);
+}
+
+static void put_in_list(struct evaluator *evaluator, size_t lane, uint32_t link, double value)
+{
+    const struct graph *graph = evaluator->graph;
+    for (; link != NO_ID; link = graph->links.items[link].next) {
+        const struct graph_input *input = &graph->inputs.items[graph->links.items[link].input];
+        size_t at = input->operation * evaluator->width + lane;
+        double *held = &evaluator->values[at];
+        double term = input->reduction == REDUCE_COUNT ? 1 : value;
+        if (evaluator->flags[at])
+            *held = term;
+        else if (input->reduction == REDUCE_SUM || input->reduction == REDUCE_COUNT)
+            *held += term;
+        else if (input->reduction != REDUCE_NONE)
+            *held = (input->reduction == REDUCE_MIN) == (term < *held) ? term : *held;
+        evaluator->flags[at] = 0;
+    }
+}
+
+void evaluator_put(struct evaluator *evaluator, size_t lane, struct column column, double value)
+{
+    if (isnan(value))
+        return;
+    put_in_list(evaluator, lane, column.whole, value);
+    put_in_list(evaluator, lane, column.instance, value);
+}
+
+void evaluator_put_named(struct evaluator *evaluator, size_t lane, const char *name, double value)
+{
+    evaluator_put(evaluator, lane, graph_column(evaluator->graph, name), value);
+}
+
+// C's comparisons turn NaN into false; ours pass it on.
+static inline double unless_nan(double x, double y, double result)
+{
+    return isunordered(x, y) ? NAN : result;
+}
+
+#define COMPUTE(opcode, expression)                                                                \
+    case opcode:                                                                                   \
+        for (size_t i = 0; i < count; i++) {                                                       \
+            double x = a[i], y = b[i];                                                             \
+            (void)y;                                                                               \
+            out[i] = (expression);                                                                 \
+        }                                                                                          \
+        break
+
+static void compute(enum opcode opcode, double *restrict out, const double *a, const double *b,
+                    size_t count)
+{
+    switch (opcode) {
+        COMPUTE(OP_ABS, fabs(x));
+        COMPUTE(OP_FLOOR, floor(x));
+        COMPUTE(OP_CEIL, ceil(x));
+        COMPUTE(OP_SQRT, sqrt(x));
+        COMPUTE(OP_LOG2, x > 0 ? log2(x) : NAN);
+        COMPUTE(OP_NOT, unless_nan(x, x, x == 0));
+        COMPUTE(OP_ADD, x + y);
+        COMPUTE(OP_SUBTRACT, x - y);
+        COMPUTE(OP_MULTIPLY, (x * y));
+        COMPUTE(OP_DIVIDE, x / (y == 0 ? NAN : y));
+        COMPUTE(OP_MIN, unless_nan(x, y, x < y ? x : y));
+        COMPUTE(OP_MAX, unless_nan(x, y, x > y ? x : y));
+        COMPUTE(OP_LESS, unless_nan(x, y, x < y));
+        COMPUTE(OP_LESS_OR_EQUAL, unless_nan(x, y, x <= y));
+        COMPUTE(OP_EQUAL, unless_nan(x, y, x == y));
+    default:
+        break;
+    }
+}
+
+struct value {
+    double number;
+    uint8_t flags;
+};
+
+// `decisive` is the truth value that settles the result alone: false for `and`, true for `or`.
+static struct value connect(struct value a, struct value b, bool decisive)
+{
+    bool a_decides = !isnan(a.number) && is_true(a.number) == decisive;
+    bool b_decides = !isnan(b.number) && is_true(b.number) == decisive;
+    if (a_decides || b_decides)
+        return (struct value){decisive, a_decides && b_decides ? a.flags & b.flags
+                                        : a_decides            ? a.flags
+                                                               : b.flags};
+    return (struct value){unless_nan(a.number, b.number, !decisive), a.flags | b.flags};
+}
+
+// The operations whose result need not depend on every operand.
+static inline struct value choose(enum opcode opcode, struct value a, struct value b,
+                                  struct value c)
+{
+    switch (opcode) {
+    case OP_KNOWN:
+        return (struct value){!isnan(a.number), 0};
+    case OP_AND:
+    case OP_OR:
+        return connect(a, b, opcode == OP_OR);
+    case OP_FALLBACK:
+        return a.flags & NOT_COLLECTED ? (struct value){b.number, b.flags | APPROXIMATE} : a;
+    case OP_EITHER:
+        return a.flags & NOT_COLLECTED ? b : a;
+    case OP_OTHERWISE:
+        return isnan(a.number) ? b : a;
+    case OP_LARGEST:
+        return (a.flags & NOT_COLLECTED) ||
+                       (isnan(a.number) ? !isnan(b.number) : b.number > a.number)
+                   ? b
+                   : a;
+    default: {
+        struct value chosen = isnan(a.number) ? a : is_true(a.number) ? b : c;
+        return (struct value){chosen.number, chosen.flags | a.flags};
+    }
+    }
+}
+
+static void run_operation(const struct evaluator *evaluator, size_t index, size_t count)
+{
+    const struct operation *operation = &evaluator->graph->operations.items[index];
+    enum opcode opcode = operation->opcode;
+    if (opcode <= OP_INPUT)
+        return;
+    const uint32_t *operands = operation->operands;
+    struct lanes out = lanes_of(evaluator, index), a = lanes_of(evaluator, operands[0]);
+    struct lanes b = lanes_of(evaluator, operands[operands[1] != NO_ID]);
+    if (opcode != OP_KNOWN && opcode < OP_AND) {
+        compute(opcode, out.value, a.value, b.value, count);
+        for (size_t i = 0; i < count; i++)
+            out.flags[i] = a.flags[i] | b.flags[i];
+        return;
+    }
+    struct lanes c = lanes_of(evaluator, operands[2]);
+    for (size_t i = 0; i < count; i++) {
+        struct value result =
+            choose(opcode, (struct value){a.value[i], a.flags[i]},
+                   (struct value){b.value[i], b.flags[i]}, (struct value){c.value[i], c.flags[i]});
+        out.value[i] = result.number;
+        out.flags[i] = result.flags;
+    }
+}
+
+void evaluator_run(struct evaluator *evaluator, size_t lanes)
+{
+    for (size_t i = 0; i < evaluator->graph->operations.count; i++)
+        run_operation(evaluator, i, lanes);
+}
+
+// Whether the result would use this operand if every input were there.
+static bool is_preferred(const struct evaluator *evaluator, const struct operation *operation,
+                         int operand)
+{
+    if (operation->opcode == OP_EITHER || operation->opcode == OP_FALLBACK)
+        return operand == 0;
+    double condition = evaluator_value(evaluator, operation->operands[0], 0);
+    return operation->opcode != OP_IF || operand == 0 || isnan(condition) ||
+           is_true(condition) == (operand == 1);
+}
+
+void evaluator_find_missing(const struct evaluator *evaluator, uint32_t formula,
+                            struct intern *inputs)
+{
+    if (formula == NO_ID)
+        return;
+    bool *needed = xcalloc((size_t)formula + 1, sizeof *needed);
+    needed[formula] = true;
+    for (uint32_t at = formula + 1; at-- > 0;) {
+        const struct operation *operation = &evaluator->graph->operations.items[at];
+        if (!needed[at] || !evaluator_has_flag(evaluator, at, 0, NOT_COLLECTED))
+            continue;
+        if (operation->opcode == OP_INPUT) {
+            intern_add(inputs, KEY_OF(operation->operands[0]));
+            continue;
+        }
+        for (int i = 0; i < 3 && operation->operands[i] != NO_ID; i++)
+            needed[operation->operands[i]] |= is_preferred(evaluator, operation, i);
+    }
+    free(needed);
+}

@@ -1,0 +1,91 @@
+#include "rules/graph.h"
+
+static uint32_t add(struct graph *graph, struct operation operation)
+{
+    uint32_t id = intern_add(&graph->operation_keys, KEY_OF(operation));
+    if (id == graph->operations.count)
+        VEC_PUSH(&graph->operations, operation);
+    return id;
+}
+
+uint32_t graph_constant(struct graph *graph, double value)
+{
+    return add(graph, (struct operation){value, OP_CONSTANT, {NO_ID, NO_ID, NO_ID}});
+}
+
+uint32_t graph_operation(struct graph *graph, enum opcode opcode, uint32_t a, uint32_t b,
+                         uint32_t c)
+{
+    return add(graph, (struct operation){0, opcode, {a, b, c}});
+}
+
+// An input over all instances is filed under "NAME[", which begins each instance's name.
+static void link_column(struct graph *graph, struct buffer *name, uint32_t input)
+{
+    if (graph->inputs.items[input].reduction != REDUCE_NONE)
+        buffer_add_char(name, '[');
+    uint32_t column = intern_add(&graph->column_names, buffer_slice(name));
+    if (column == graph->first_links.count)
+        VEC_PUSH(&graph->first_links, NO_ID);
+    VEC_PUSH(&graph->links, (struct input_link){input, graph->first_links.items[column]});
+    graph->first_links.items[column] = (uint32_t)graph->links.count - 1;
+    buffer_truncate(name, 0);
+}
+
+uint32_t graph_input(struct graph *graph, const struct scope *scope, struct slice name,
+                     enum reduction reduction)
+{
+    struct buffer text = {0};
+    buffer_add_slice(&text, name);
+    buffer_add_char(&text, (char)('0' + reduction));
+    uint32_t id = intern_add(&graph->input_keys, buffer_slice(&text));
+    if (id == graph->inputs.count) {
+        const char *copy = arena_copy(&graph->arena, name);
+        VEC_PUSH(&graph->inputs,
+                 (struct graph_input){copy, copy, scope_input_kind(scope, name), reduction,
+                                      graph_operation(graph, OP_INPUT, id, NO_ID, NO_ID)});
+        buffer_truncate(&text, name.length);
+        link_column(graph, &text, id);
+        VEC_EACH (alias, &scope->aliases) {
+            if (!alias_respell(alias, name, &text))
+                continue;
+            if (graph->inputs.items[id].spelling == copy)
+                graph->inputs.items[id].spelling = arena_copy(&graph->arena, buffer_slice(&text));
+            link_column(graph, &text, id);
+        }
+    }
+    buffer_free(&text);
+    return graph->inputs.items[id].operation;
+}
+
+static uint32_t first_link(const struct graph *graph, struct slice name)
+{
+    uint32_t column = intern_find(&graph->column_names, name);
+    return column == NO_ID ? NO_ID : graph->first_links.items[column];
+}
+
+struct column graph_column(const struct graph *graph, const char *name)
+{
+    const char *bracket = strchr(name, '[');
+    return (struct column){first_link(graph, slice_of(name)),
+                           bracket ? first_link(graph, slice_between(name, bracket + 1)) : NO_ID};
+}
+
+enum input_kind graph_column_kind(const struct graph *graph, struct column column)
+{
+    uint32_t link = column.whole != NO_ID ? column.whole : column.instance;
+    return link == NO_ID ? INPUT_UNDECLARED
+                         : graph->inputs.items[graph->links.items[link].input].kind;
+}
+
+void graph_free(struct graph *graph)
+{
+    VEC_FREE(&graph->operations);
+    VEC_FREE(&graph->inputs);
+    VEC_FREE(&graph->first_links);
+    VEC_FREE(&graph->links);
+    intern_free(&graph->operation_keys);
+    intern_free(&graph->input_keys);
+    intern_free(&graph->column_names);
+    arena_free(&graph->arena);
+}

@@ -1,0 +1,88 @@
+// The rules for one kind of GPU, compiled and ready to evaluate. Members of type uint32_t are
+// formulas in `graph` unless they say otherwise, and NO_ID where a field was left out.
+#pragma once
+
+#include "rules/template.h"
+
+struct metric {
+    const struct definition *definition;
+    const char *id, *name, *unit;
+    const struct definition *panel;
+    double panel_order;
+    size_t position;
+    uint32_t value, peak;
+};
+
+struct tree_node {
+    const char *id, *title;
+    uint32_t parent; // an index into `nodes`, or NO_ID
+    uint32_t amount;
+    bool is_weight;
+    const struct template_part *note;
+    uint32_t blame; // an index into `blames`
+};
+
+struct rule {
+    const char *id, *title, *cause;
+    bool is_limit;
+    uint32_t when, saves, confidence;
+    VEC(const char *) explains; // patterns of causes
+    VEC(struct metric) evidence;
+    const struct template_part *why, *fix;
+    uint32_t blame; // an index into `blames`
+};
+
+struct data_check {
+    const char *id, *title;
+    enum severity severity;
+    bool is_about_device;
+    uint32_t when, confidence;
+    const struct template_part *message, *fix;
+};
+
+struct roof {
+    const char *id, *title;
+    bool is_memory;
+    uint32_t amount, peak, measured;
+};
+
+struct device_row {
+    const char *name;
+    uint32_t when;
+};
+
+struct program {
+    struct target target;
+    struct scope scope;
+
+    struct graph graph;
+    VEC(struct tree_node) nodes;
+    VEC(struct rule) rules; // the user's first
+    VEC(struct data_check) checks;
+    VEC(struct roof) roofs;
+    VEC(struct device_row) device_rows;
+
+    struct graph site_graph; // evaluated for each instruction
+    VEC(uint32_t) blames;
+
+    struct graph panel_graph;   // evaluated for each launch
+    VEC(struct metric) metrics; // in the order of their panels
+};
+
+struct link_options {
+    bool with_panels;
+    const char *per; // "wave", "cycle" or "second"; NULL leaves totals as they are
+    const struct setting *settings;
+    size_t setting_count;
+};
+
+// False after reporting an error. Free the program either way; it borrows from `rules`.
+bool program_link(struct program *program, const struct rule_set *rules, struct target target,
+                  const struct link_options *options, struct diagnostics *diagnostics);
+void program_free(struct program *program);
+
+// What to multiply a formula's value by to have it in the metric's unit.
+static inline double metric_scale(const struct metric *metric)
+{
+    return strcmp(metric->unit, "%") != 0 ? 1 : 100;
+}

@@ -1,0 +1,217 @@
+#include "rules/scope.h"
+
+#include <stdio.h>
+
+#include "rules/rule_error.h"
+
+enum { NO_MATCH = -1, USERS_PRECEDENCE = 10000 };
+
+static int narrowness(struct slice pattern, struct target target)
+{
+    enum { ANY, VENDOR, PATTERN, EXACT = 1000 };
+    if (slice_is(pattern, "any"))
+        return ANY;
+    if (target.vendor && slice_is(pattern, target.vendor))
+        return VENDOR;
+    if (!target.arch)
+        return target.vendor && slice_drop_suffix(&pattern, "-unknown") &&
+                       slice_is(pattern, target.vendor)
+                   ? EXACT
+                   : NO_MATCH;
+    if (slice_is(pattern, target.arch))
+        return EXACT;
+    char text[64];
+    snprintf(text, sizeof text, "%.*s", SLICE_ARGS(pattern));
+    return slice_matches(slice_of(target.arch), text) ? PATTERN + (int)strlen(text) : NO_MATCH;
+}
+
+static int precedence_of(const struct block *block, struct target target)
+{
+    int best = NO_MATCH;
+    struct slice patterns = block->targets;
+    for (struct slice pattern; (pattern = rules_take_word(&patterns)).length;) {
+        int score = narrowness(pattern, target);
+        best = score > best ? score : best;
+    }
+    return best != NO_MATCH && block->file->is_users ? best + USERS_PRECEDENCE : best;
+}
+
+bool block_applies_to(const struct block *block, struct target target)
+{
+    return precedence_of(block, target) != NO_MATCH;
+}
+
+struct key {
+    char bytes[256];
+};
+
+static struct slice key_for(struct key *key, enum block_kind kind, struct slice id)
+{
+    id = slice_first(id, sizeof key->bytes - 1);
+    key->bytes[0] = (char)('a' + (kind == BLOCK_METRIC ? BLOCK_LET : kind));
+    memcpy(key->bytes + 1, id.text, id.length);
+    return (struct slice){key->bytes, id.length + 1};
+}
+
+uint32_t scope_index(const struct scope *scope, enum block_kind kind, struct slice id)
+{
+    struct key key;
+    return intern_find(&scope->keys, key_for(&key, kind, id));
+}
+
+const struct definition *scope_find(const struct scope *scope, enum block_kind kind,
+                                    struct slice id)
+{
+    uint32_t index = scope_index(scope, kind, id);
+    return index == NO_ID ? NULL : scope->definitions.items[index];
+}
+
+static bool define(struct scope *scope, const struct block *block, int precedence,
+                   struct diagnostics *diagnostics)
+{
+    struct key key;
+    // Every row of the device table applies, so each has a key of its own.
+    struct slice id = block->kind == BLOCK_DEVICE ? KEY_OF(block->start) : slice_of(block->id);
+    uint32_t index = intern_add(&scope->keys, key_for(&key, block->kind, id));
+    VEC_EXTEND(&scope->definitions, (size_t)index + 1);
+    struct definition **place = &scope->definitions.items[index];
+    while (*place && (*place)->precedence > precedence)
+        place = &(*place)->overridden;
+    if (*place && (*place)->precedence == precedence) {
+        const struct block *other = (*place)->block;
+        rule_error(diagnostics, block->file, block->start,
+                   "'%s' is already defined for the same target at %s:%llu", block->id,
+                   other->file->path, (unsigned long long)rules_line_of(other->file, other->start));
+        return false;
+    }
+    struct definition *definition = arena_alloc(&scope->arena, 1, sizeof *definition);
+    *definition = (struct definition){block, *place, precedence};
+    *place = definition;
+    return true;
+}
+
+static void declare_name(struct scope *scope, struct slice name, enum input_kind kind)
+{
+    if (memchr(name.text, '*', name.length))
+        VEC_PUSH(&scope->declared_patterns,
+                 (struct declaration){arena_copy(&scope->arena, name), kind});
+    else if (intern_add(&scope->declared_names, name) == scope->declared_kinds.count)
+        VEC_PUSH(&scope->declared_kinds, kind);
+}
+
+static bool declare(struct scope *scope, const struct block *block, struct diagnostics *diagnostics)
+{
+    for (const struct field *field = block->fields; field; field = field->next) {
+        struct slice names = field->text;
+        if (slice_is(field->key, "alias")) {
+            struct alias alias;
+            alias.name = rules_take_word(&names);
+            alias.spelling = rules_take_word(&names);
+            if (!alias.spelling.length || rules_take_word(&names).length) {
+                rule_error(diagnostics, field->file, field->text.text, "an alias has two names");
+                return false;
+            }
+            VEC_PUSH(&scope->aliases, alias);
+            continue;
+        }
+        enum input_kind kind = slice_is(field->key, "count")  ? INPUT_COUNT
+                               : slice_is(field->key, "rate") ? INPUT_RATE
+                                                              : INPUT_GIVEN;
+        for (struct slice name; (name = rules_take_word(&names)).length;)
+            declare_name(scope, name, kind);
+    }
+    return true;
+}
+
+bool scope_open(struct scope *scope, const struct rule_set *rules, struct target target,
+                struct diagnostics *diagnostics)
+{
+    *scope = (struct scope){0};
+    const char *scored_targets = NULL;
+    int precedence = NO_MATCH;
+    for (size_t i = 0; i < rules->blocks.count; i++) {
+        const struct block *block = rules->blocks.items[i];
+        if (block->targets.text != scored_targets ||
+            block->file != rules->blocks.items[i - 1]->file)
+            precedence = precedence_of(block, target);
+        scored_targets = block->targets.text;
+        if (precedence != NO_MATCH &&
+            !(block->kind == BLOCK_COUNTERS ? declare(scope, block, diagnostics)
+                                            : define(scope, block, precedence, diagnostics)))
+            return false;
+    }
+    return true;
+}
+
+void scope_close(struct scope *scope)
+{
+    VEC_FREE(&scope->definitions);
+    VEC_FREE(&scope->declared_kinds);
+    VEC_FREE(&scope->declared_patterns);
+    VEC_FREE(&scope->aliases);
+    intern_free(&scope->keys);
+    intern_free(&scope->declared_names);
+    arena_free(&scope->arena);
+}
+
+enum input_kind scope_input_kind(const struct scope *scope, struct slice name)
+{
+    uint32_t id = intern_find(&scope->declared_names, name);
+    if (id != NO_ID)
+        return scope->declared_kinds.items[id];
+    VEC_EACH (declaration, &scope->declared_patterns)
+        if (slice_matches(name, declaration->pattern))
+            return declaration->kind;
+    struct slice instance = name, counter = slice_take_until(&instance, '[');
+    return instance.length ? scope_input_kind(scope, counter) : INPUT_UNDECLARED;
+}
+
+bool alias_respell(const struct alias *alias, struct slice name, struct buffer *out)
+{
+    struct slice prefix = alias->name, spelling = alias->spelling;
+    bool is_pattern = slice_drop_suffix(&prefix, "*");
+    slice_drop_suffix(&spelling, "*");
+    struct slice rest = slice_after(name, prefix.length);
+    if (!slices_equal(slice_first(name, prefix.length), prefix) ||
+        (!is_pattern && rest.length && rest.text[0] != '['))
+        return false;
+    buffer_add_slice(out, spelling);
+    buffer_add_slice(out, rest);
+    return true;
+}
+
+static const struct definition *amended(const struct definition *definition)
+{
+    const struct block *block = definition->block;
+    bool amends = block->kind == BLOCK_CAUSE || (!block->title && block->kind != BLOCK_LET);
+    return amends ? definition->overridden : NULL;
+}
+
+const struct field *definition_field(const struct definition *definition, const char *key)
+{
+    for (; definition; definition = amended(definition))
+        for (const struct field *field = definition->block->fields; field; field = field->next)
+            if (slice_is(field->key, key))
+                return field;
+    return NULL;
+}
+
+const char *definition_title(const struct definition *definition)
+{
+    while (!definition->block->title && amended(definition))
+        definition = amended(definition);
+    return definition->block->title ? definition->block->title : definition->block->id;
+}
+
+const char *definition_prose(const struct definition *definition, const char *key,
+                             struct arena *arena)
+{
+    const struct field *field = definition_field(definition, key);
+    if (!field)
+        return NULL;
+    struct buffer prose = {0};
+    rules_add_prose(&prose, field->text);
+    const char *copy = arena_copy(arena, buffer_slice(&prose));
+    buffer_free(&prose);
+    return copy;
+}
