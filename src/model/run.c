@@ -1,5 +1,6 @@
 #include "model/run.h"
 
+#include "base/utf8.h"
 #include "model/kernel_name.h"
 
 uint32_t run_kernel(struct run *run, struct slice name)
@@ -16,6 +17,18 @@ uint32_t run_kernel(struct run *run, struct slice name)
         buffer_free(&readable);
     }
     return run->spelling_kernels.items[spelling];
+}
+
+uint32_t run_name(struct run *run, struct slice text)
+{
+    uint32_t id = intern_find(&run->names, text);
+    if (id != NO_ID)
+        return id;
+    struct buffer valid = {0};
+    utf8_add_valid(&valid, text);
+    id = intern_add(&run->names, buffer_slice(&valid));
+    buffer_free(&valid);
+    return id;
 }
 
 static bool agree(const char *known, const char *given)

@@ -67,6 +67,8 @@ struct run {
 
 // The kernel with this name. Mangled and suffixed spellings of one name are one kernel.
 uint32_t run_kernel(struct run *run, struct slice name);
+// The id in run.names of this text, with any invalid UTF-8 replaced.
+uint32_t run_name(struct run *run, struct slice text);
 
 // The device with this number that agrees with what is given, which fills in what it lacked; else
 // a new one. Any of the strings may be NULL.

@@ -9,6 +9,11 @@ uint32_t stacks_frame(struct stacks *stacks, uint32_t lane, uint32_t parent, uin
     return frame;
 }
 
+bool frame_is_signal_handler(struct slice name)
+{
+    return slice_is(name, "__restore_rt");
+}
+
 void stacks_free(struct stacks *stacks)
 {
     VEC_FREE(&stacks->frames);

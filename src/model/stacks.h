@@ -25,4 +25,6 @@ struct stacks {
 
 // Finds or adds a frame and returns its index.
 uint32_t stacks_frame(struct stacks *stacks, uint32_t lane, uint32_t parent, uint32_t name);
+// Whether this frame and those below it are a sampler's own, whose time belongs to the one above.
+bool frame_is_signal_handler(struct slice name);
 void stacks_free(struct stacks *stacks);

@@ -1,0 +1,129 @@
+// Finds the thread, or the device and queue, of each event.
+#include "base/memory.h"
+#include "base/number.h"
+#include "import/perfetto/conversion.h"
+
+// Copies name agents, and rocprof-sys numbers GPUs otherwise; its kernels give both numbers.
+struct known_devices {
+    struct intern agents; // (process, agent); with NO_NUMBER, the process's first device
+    VEC(uint32_t) devices;
+};
+
+int64_t number_after(struct slice name, const char *label)
+{
+    const char *found = slice_find(name, label);
+    if (!found)
+        return NO_NUMBER;
+    struct slice rest = slice_between(found + strlen(label), slice_end(name));
+    size_t digits = 0;
+    while (digits < rest.length && rest.text[digits] >= '0' && rest.text[digits] <= '9')
+        digits++;
+    int64_t number;
+    return parse_integer(slice_first(rest, digits), &number) ? number : NO_NUMBER;
+}
+
+static int64_t either(int64_t number, int64_t fallback)
+{
+    return number != NO_NUMBER ? number : fallback;
+}
+
+static struct slice track_name(const struct conversion *conversion, int64_t track)
+{
+    return decoder_text(&conversion->decoder, conversion->decoder.tracks.items[track].name);
+}
+
+uint32_t host_lane(struct conversion *conversion, uint32_t track, int64_t thread)
+{
+    struct slice name = track_name(conversion, track);
+    thread = either(conversion->decoder.tracks.items[track].tid, thread);
+    thread = either(thread, number_after(name, "(S) "));
+    if (slice_starts_with(name, "THREAD "))
+        thread = either(thread, number_after(name, "("));
+    // A track that is no thread must not be taken for one.
+    thread = either(thread, -1 - (int64_t)track);
+    return trace_lane(&conversion->run->trace, decoder_process(&conversion->decoder, track), thread,
+                      NO_ID);
+}
+
+static uint32_t known_device(const struct known_devices *known, int64_t process, int64_t agent)
+{
+    int64_t key[] = {process, agent};
+    uint32_t id = intern_find(&known->agents, KEY_OF(key));
+    return id < known->devices.count ? known->devices.items[id] : NO_ID;
+}
+
+static void remember(struct known_devices *known, int64_t process, int64_t agent, uint32_t device)
+{
+    int64_t key[] = {process, agent};
+    if (intern_add(&known->agents, KEY_OF(key)) == known->devices.count)
+        VEC_PUSH(&known->devices, device);
+}
+
+static int64_t stated_device(const struct place *place, struct slice track)
+{
+    int64_t number = either(number_after(track, "Dispatch ["), number_after(track, "Device "));
+    return either(either(number, place->device), number_after(track, "COMPUTE AGENT ["));
+}
+
+// The GPU's end of a copy. Between two GPUs, the sender does the work.
+static int64_t copy_agent(const struct place *place, struct slice track)
+{
+    if (place->direction == COPY_TO_HOST)
+        return place->source_agent;
+    int64_t target = either(place->target_agent, number_after(track, "to Agent ["));
+    if (slice_ends_with(track, "(GPU)"))
+        target = either(target, number_after(track, "to AGENT ["));
+    return place->direction == COPY_TO_DEVICE ? target : either(place->source_agent, target);
+}
+
+static uint32_t device_lane(struct conversion *conversion, const struct place *place,
+                            struct known_devices *known)
+{
+    struct slice track = track_name(conversion, place->track);
+    int64_t process = decoder_process(&conversion->decoder, (uint32_t)place->track);
+    int64_t number = stated_device(place, track);
+    int64_t agent = place->kind == EVENT_KERNEL ? place->agent : copy_agent(place, track);
+    uint32_t device = number == NO_NUMBER ? known_device(known, process, agent) : NO_ID;
+    // With annotations off nothing ties an agent to a GPU's index, so a copy joins the kernels.
+    if (device == NO_ID && number == NO_NUMBER && place->kind != EVENT_KERNEL &&
+        place->source_agent == NO_NUMBER)
+        device = known_device(known, process, NO_NUMBER);
+    if (device == NO_ID)
+        device = run_device(conversion->run, either(number, agent), "amd", NULL, NULL);
+    remember(known, process, agent, device);
+    remember(known, process, NO_NUMBER, device);
+    int64_t queue = either(number_after(track, "Queue "), number_after(track, "QUEUE ["));
+    return trace_lane(&conversion->run->trace, process, either(place->number, queue), device);
+}
+
+static uint32_t lane_of(struct conversion *conversion, const struct place *place,
+                        struct known_devices *known)
+{
+    if (place->is_hsa_record && conversion->has_hip_records)
+        return NO_ID;
+    return place->kind <= EVENT_FILL ? device_lane(conversion, place, known)
+                                     : host_lane(conversion, (uint32_t)place->track, place->number);
+}
+
+void resolve_lanes(struct conversion *conversion)
+{
+    struct known_devices known = {0};
+    uint32_t *lanes = xcalloc(conversion->places.count, sizeof *lanes);
+    for (int kernels = 1; kernels >= 0; kernels--)
+        for (size_t i = 0; i < conversion->places.count; i++)
+            if ((conversion->places.items[i].kind == EVENT_KERNEL) == kernels)
+                lanes[i] = lane_of(conversion, &conversion->places.items[i], &known);
+
+    struct trace *trace = &conversion->run->trace;
+    size_t kept = conversion->first_event;
+    for (size_t i = kept; i < trace->events.count; i++) {
+        struct event event = trace->events.items[i];
+        event.lane = lanes[event.lane];
+        if (event.lane != NO_ID)
+            trace->events.items[kept++] = event;
+    }
+    trace->events.count = kept;
+    free(lanes);
+    intern_free(&known.agents);
+    VEC_FREE(&known.devices);
+}

@@ -1,0 +1,70 @@
+// Perfetto traces from Omnitrace, rocprof-sys and rocprofv3.
+#include <inttypes.h>
+
+#include "import/importer.h"
+#include "import/perfetto/conversion.h"
+#include "import/perfetto/packets.h"
+
+static bool probe(const struct input *input)
+{
+    return perfetto_recognises(input->head);
+}
+
+static void add_count(struct buffer *text, uint64_t count, const char *what)
+{
+    if (count)
+        buffer_printf(text, "%s%s: %" PRIu64, text->length ? "; " : "", what, count);
+}
+
+static void report_loss(const struct conversion *conversion)
+{
+    const struct perfetto_decoder *decoder = &conversion->decoder;
+    struct diagnostics *diagnostics = &conversion->run->diagnostics;
+    struct buffer signs = {0};
+    add_count(&signs, decoder->lost_chunks, "chunks that its buffer dropped");
+    add_count(&signs, decoder->gaps, "gaps between packets");
+    add_count(&signs, decoder->unfinished, "slices that never end");
+    add_count(&signs, decoder->unplaced, "events with no begin or no valid time");
+    add_count(&signs, decoder->unnamed, "events whose name is lost");
+    if (signs.length) {
+        struct diagnostic *warning =
+            diagnose(diagnostics, SEVERITY_WARNING, "profiler_warning", conversion->path, 0,
+                     "the trace is incomplete, so totals may be low and gaps may not be real (%s)",
+                     buffer_text(&signs));
+        if (decoder->lost_chunks || decoder->gaps)
+            diagnostic_set_fix(diagnostics, warning,
+                               "trace again with a larger ROCPROFSYS_PERFETTO_BUFFER_SIZE_KB, "
+                               "OMNITRACE_PERFETTO_BUFFER_SIZE_KB or rocprofv3 "
+                               "--perfetto-buffer-size");
+    }
+    buffer_free(&signs);
+}
+
+static void read_file(struct run *run, struct input *input)
+{
+    struct source *source = input_open(input, run);
+    if (!source)
+        return;
+    struct conversion conversion = {
+        .run = run, .path = input->path, .first_event = run->trace.events.count};
+    conversion.decoder.take = convert_slice;
+    conversion.decoder.context = &conversion;
+    perfetto_read_packets(source, (struct packet_sink){decoder_take_packet, &conversion.decoder});
+    source_close(source);
+
+    decoder_finish(&conversion.decoder);
+    resolve_lanes(&conversion);
+    finish_samples(&conversion);
+    convert_kernel_counters(&conversion);
+    convert_counter_tracks(&conversion);
+    report_loss(&conversion);
+    run->trace.present = true;
+
+    decoder_free(&conversion.decoder);
+    intern_free(&conversion.place_keys);
+    VEC_FREE(&conversion.places);
+    VEC_FREE(&conversion.category_kinds);
+    VEC_FREE(&conversion.dispatch_ids);
+}
+
+const struct importer perfetto_importer = {"perfetto", probe, read_file, NULL};

@@ -1,0 +1,142 @@
+// Slices become events, by their category.
+#include "base/memory.h"
+#include "import/perfetto/conversion.h"
+#include "model/kernel_name.h"
+
+// Categories whose slices need a closer look, numbered after the event kinds.
+enum { HIP_RECORD = 100, HSA_RECORD, TIMER_SAMPLE, OVERFLOW_SAMPLE, NOT_WORK };
+
+static const struct {
+    const char *pattern;
+    uint8_t kind;
+} categories[] = {
+    {"*kernel_dispatch", EVENT_KERNEL},
+    {"*memory_copy", EVENT_COPY},
+    {"device_hip", HIP_RECORD},
+    {"device_hsa", HSA_RECORD},
+    {"rocm_hip", EVENT_API},
+    {"*hip_api", EVENT_API},
+    {"rocm_hsa", EVENT_LOW_LEVEL_API},
+    {"*hsa_api", EVENT_LOW_LEVEL_API},
+    {"*roctx", EVENT_MARKER},
+    {"*marker_api", EVENT_MARKER},
+    {"user", EVENT_MARKER},
+    {"kokkos", EVENT_MARKER},
+    {"mpi", EVENT_COMMUNICATION},
+    {"*rccl*", EVENT_COMMUNICATION},
+    {"sampling", TIMER_SAMPLE},
+    {"timer_sampling", TIMER_SAMPLE},
+    {"overflow_sampling", OVERFLOW_SAMPLE},
+};
+
+static uint8_t category_kind(struct conversion *conversion, uint32_t category)
+{
+    if (category == NO_ID)
+        return EVENT_HOST_FUNCTION;
+    VEC_EXTEND(&conversion->category_kinds, (size_t)category + 1);
+    uint8_t *known = &conversion->category_kinds.items[category];
+    for (size_t i = 0; i < COUNT_OF(categories) && !*known; i++)
+        if (slice_matches(decoder_text(&conversion->decoder, category), categories[i].pattern))
+            *known = categories[i].kind + 1;
+    if (!*known)
+        *known = EVENT_HOST_FUNCTION + 1;
+    return *known - 1;
+}
+
+// Omnitrace has one category for all device work, and annotations can be switched off.
+static uint8_t record_kind(struct slice name, struct slice operation)
+{
+    if (slice_is(operation, "BARRIER") || slice_is(name, "Marker") ||
+        slice_is_ignoring_case(name, "barrier"))
+        return NOT_WORK;
+    if (slice_is(name, "FillBuffer") || slice_is(name, "FillImage"))
+        return EVENT_FILL;
+    bool is_named_as_copy = slice_is(name, "COPY") || slice_is(name, "CopyImage") ||
+                            slice_matches(name, "Copy*ToDevice*") ||
+                            slice_matches(name, "Copy*ToHost*");
+    if (slice_is(operation, "COPY") || (is_named_as_copy && !slice_find(name, "(")))
+        return EVENT_COPY;
+    return EVENT_KERNEL;
+}
+
+static uint8_t copy_direction(struct slice name)
+{
+    if (slice_find(name, "HostToDevice") || slice_find(name, "HOST_TO_DEVICE"))
+        return COPY_TO_DEVICE;
+    if (slice_find(name, "DeviceToHost") || slice_find(name, "DEVICE_TO_HOST"))
+        return COPY_TO_HOST;
+    return 0;
+}
+
+static double as_amount(int64_t number)
+{
+    return number == NO_NUMBER ? NAN : (double)number;
+}
+
+static uint32_t detail_of(struct trace *trace, const int64_t *numbers)
+{
+    struct event_detail detail = NO_DETAIL;
+    detail.bytes = as_amount(numbers[NOTED_BYTES]);
+    detail.block_size = as_amount(numbers[NOTED_BLOCK]);
+    detail.shared_bytes = as_amount(numbers[NOTED_SHARED]);
+    detail.scratch_bytes = as_amount(numbers[NOTED_SCRATCH]);
+    if (numbers[NOTED_BLOCK] > 0 && numbers[NOTED_GRID] > 0)
+        detail.blocks = ceil((double)numbers[NOTED_GRID] / detail.block_size);
+    return isnan(detail.bytes) && isnan(detail.block_size) ? NO_ID : trace_detail(trace, detail);
+}
+
+static uint32_t add_place(struct conversion *conversion, struct place place)
+{
+    uint32_t id = intern_add(&conversion->place_keys, KEY_OF(place));
+    if (id == conversion->places.count)
+        VEC_PUSH(&conversion->places, place);
+    return id;
+}
+
+static void add_event(struct conversion *conversion, const struct perfetto_slice *slice,
+                      uint8_t kind, bool is_hsa_record)
+{
+    struct run *run = conversion->run;
+    const int64_t *numbers = slice->annotations.numbers;
+    struct slice name = decoder_text(&conversion->decoder, slice->name);
+    bool on_device = kind <= EVENT_FILL;
+    if (on_device && slice->is_unfinished)
+        return;
+    if (!name.length)
+        name = slice_of("(unnamed)");
+    uint8_t direction = kind == EVENT_COPY ? copy_direction(name) : 0;
+    struct event event = {
+        .start_ns = slice->start_ns,
+        .end_ns = slice->end_ns,
+        .correlation = slice->flow,
+        .name = kind == EVENT_KERNEL ? run_kernel(run, kernel_name_without_suffix(name))
+                                     : run_name(run, name),
+        .lane =
+            add_place(conversion, (struct place){slice->track, kind, direction,
+                                                 numbers[on_device ? NOTED_QUEUE : NOTED_THREAD],
+                                                 numbers[NOTED_DEVICE], numbers[NOTED_AGENT],
+                                                 numbers[NOTED_SOURCE_AGENT],
+                                                 numbers[NOTED_TARGET_AGENT], is_hsa_record}),
+        .detail = on_device ? detail_of(&run->trace, numbers) : NO_ID,
+        .kind = kind,
+        .flags = direction};
+    if (!event.correlation && numbers[NOTED_CORRELATION] != NO_NUMBER)
+        event.correlation = (uint64_t)numbers[NOTED_CORRELATION];
+    if (kind == EVENT_KERNEL && !is_hsa_record)
+        VEC_PUSH(&conversion->dispatch_ids, numbers[NOTED_DISPATCH]);
+    VEC_PUSH(&run->trace.events, event);
+}
+
+void convert_slice(void *context, const struct perfetto_slice *slice)
+{
+    struct conversion *conversion = context;
+    uint8_t category = category_kind(conversion, slice->category), kind = category;
+    if (category == HIP_RECORD || category == HSA_RECORD)
+        kind = record_kind(decoder_text(&conversion->decoder, slice->name),
+                           decoder_text(&conversion->decoder, slice->annotations.operation));
+    conversion->has_hip_records |= category == HIP_RECORD;
+    if (kind == TIMER_SAMPLE || kind == OVERFLOW_SAMPLE)
+        add_sampled_frame(conversion, slice, kind == OVERFLOW_SAMPLE);
+    else if (kind != NOT_WORK)
+        add_event(conversion, slice, kind, category == HSA_RECORD);
+}
