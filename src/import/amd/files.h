@@ -1,0 +1,41 @@
+// Tells apart the files that AMD's profilers write.
+#pragma once
+
+#include "import/amd/passes.h"
+#include "import/importer.h"
+
+enum file_kind {
+    FILE_FOREIGN,
+    FILE_PASS_CSV,
+    FILE_PASS_ROCPD,
+    FILE_PASS_JSON,
+    FILE_STATS,    // times summed by kernel
+    FILE_LEFTOVER, // what an earlier analysis derived, perhaps with a filter
+    FILE_PLAN,     // the counters that passes are to collect
+    FILE_SYSINFO,
+    FILE_AGENTS,
+    FILE_ROCMINFO,
+    FILE_ROOFLINE,
+};
+
+struct amd_file {
+    struct input *input;
+    enum file_kind kind;
+    enum pass_role role;
+    bool is_long;
+    bool is_companion; // the kernel trace that a counter run wrote beside its counters
+    size_t launches;   // once it is read
+};
+
+// From the input's head or database.
+struct amd_file amd_file_classify(const struct input *input);
+const char *amd_file_format(const struct amd_file *file);
+
+static inline bool is_pass_file(const struct amd_file *file)
+{
+    return file->kind == FILE_PASS_CSV || file->kind == FILE_PASS_ROCPD ||
+           file->kind == FILE_PASS_JSON;
+}
+
+// Reads the description of the GPUs that the profiler wrote beside this file, if there is one.
+void read_machine_beside(struct machine *machine, struct run *run, const char *path);

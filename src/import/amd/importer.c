@@ -1,0 +1,235 @@
+// The importer for rocprof-compute (Omniperf) workloads and the counter files of every rocprof.
+#include "import/amd/join.h"
+#include "import/amd/plan.h"
+#include "import/amd/read_csv.h"
+#include "import/amd/read_stats.h"
+
+struct amd_import {
+    struct run *run;
+    struct workloads workloads;
+    bool is_alone; // no other importer has a file of this run
+};
+
+static bool probe(const struct input *input)
+{
+    return amd_file_classify(input).kind != FILE_FOREIGN;
+}
+
+static struct amd_file classify_again(struct run *run, struct input *input)
+{
+    // A pipe stays open with its head unread; a file is opened apart from the progress meter.
+    struct source *reopened = input->open_source || input->database
+                                  ? NULL
+                                  : source_open(input->path, &run->diagnostics, NULL);
+    struct source *source = reopened ? reopened : input->open_source;
+    if (source && !input->database)
+        input->head = source_peek(source, PROBE_BYTES);
+    struct amd_file file = amd_file_classify(input);
+    file.input = input;
+    input->head = slice_of("");
+    source_close(reopened);
+    return file;
+}
+
+static void read_descriptions(struct run *run, struct workload *workload)
+{
+    static void (*const readers[])(struct machine *,
+                                   struct source *) = {[FILE_SYSINFO] = machine_read_sysinfo,
+                                                       [FILE_AGENTS] = machine_read_agents,
+                                                       [FILE_ROCMINFO] = machine_read_rocminfo,
+                                                       [FILE_ROOFLINE] = machine_read_roofline};
+    VEC_EACH (file, &workload->files)
+        if (readers[file->kind])
+            readers[file->kind](&workload->machine, input_open(file->input, run));
+    if (!workload->machine.gpus.count)
+        read_machine_beside(&workload->machine, run, workload->files.items[0].input->path);
+}
+
+// Its own description, or else one that was given apart from it.
+static const struct machine *machine_of(const struct amd_import *import,
+                                        const struct workload *workload)
+{
+    VEC_EACH (other, &import->workloads.list) {
+        if (workload->machine.gpus.count)
+            break;
+        if (other->machine.gpus.count)
+            return &other->machine;
+    }
+    return &workload->machine;
+}
+
+static void read_pass_file(struct passes *passes, const struct machine *machine,
+                           struct amd_file *file)
+{
+    struct pass pass = {.path = file->input->path, .role = file->role, .is_long = file->is_long};
+    // A companion's counters were read just before it. Its signature keeps it with their rank.
+    if (file->is_companion && passes->list.count)
+        pass.signature = VEC_LAST(&passes->list)->signature;
+    passes_begin_file(passes, pass, machine);
+    read_csv_pass(passes, input_open(file->input, passes->run));
+    file->launches = passes_end_file(passes);
+}
+
+static bool is_timed(const struct passes *passes)
+{
+    for (size_t i = passes->first_of_file; i < passes->list.count; i++)
+        VEC_EACH (record, &passes->list.items[i].records)
+            if (isnan(record->duration_ns))
+                return false;
+    return true;
+}
+
+// Whether the merge made pmc_perf.csv from files of this name.
+static bool feeds_merge(const struct amd_file *file)
+{
+    struct slice name = slice_of(path_base_name(file->input->path));
+    slice_drop_prefix(&name, "results_");
+    return slice_starts_with(name, "pmc_perf_");
+}
+
+static void report_stale_passes(struct run *run, const struct workload *workload,
+                                const struct amd_file *merged, size_t count)
+{
+    struct diagnostic *warning =
+        diagnose(&run->diagnostics, SEVERITY_WARNING, "several_runs", workload->directory, 0,
+                 "%zu pass file%s beside pmc_perf.csv may be stale, from another run; so as not to "
+                 "mix runs, "
+                 "only pmc_perf.csv is used",
+                 count, count > 1 ? "s" : "");
+    diagnostic_set_fix(&run->diagnostics, warning,
+                       "delete the pass files, or to analyse them instead: mv %s /tmp/",
+                       merged->input->path);
+}
+
+static void read_passes(struct amd_import *import, struct passes *passes, struct workload *workload)
+{
+    const struct machine *machine = machine_of(import, workload);
+    const struct amd_file *merged = NULL;
+    bool has_times = false;
+    size_t stale = 0;
+    VEC_EACH (file, &workload->files) {
+        if (!is_pass_file(file) || file->role != ROLE_MERGED)
+            continue;
+        if (merged) {
+            stale++;
+            continue;
+        }
+        read_pass_file(passes, machine, file);
+        merged = file->launches ? file : NULL;
+        has_times = merged && is_timed(passes);
+    }
+    VEC_EACH (file, &workload->files) {
+        if (!is_pass_file(file) || file->role == ROLE_MERGED)
+            continue;
+        if (merged && feeds_merge(file))
+            stale++;
+        else if (!has_times || file->role != ROLE_TIMING)
+            read_pass_file(passes, machine, file);
+    }
+    if (stale)
+        report_stale_passes(import->run, workload, merged, stale);
+}
+
+static void read_stats(struct amd_import *import, struct workload *workload)
+{
+    VEC_EACH (file, &workload->files)
+        if (file->kind == FILE_STATS)
+            file->launches = read_kernel_stats(import->run, input_open(file->input, import->run),
+                                               machine_of(import, workload), workload->rank);
+}
+
+// Reads workloads that are parts of one run, or of one rank.
+static void read_together(struct amd_import *import, struct workload *list, size_t count)
+{
+    struct passes passes = {.run = import->run};
+    for (size_t i = 0; i < count; i++)
+        read_passes(import, &passes, &list[i]);
+    for (size_t i = 0; i < count && !passes.list.count && import->is_alone; i++)
+        read_stats(import, &list[i]);
+    if (!diagnostics_count(&import->run->diagnostics, SEVERITY_ERROR))
+        join_passes(&passes, workload_place(list), list->rank);
+    passes_free(&passes);
+}
+
+// Counters of different architectures cannot be passes of one run.
+static bool have_one_architecture(struct amd_import *import)
+{
+    const struct workload *first = NULL;
+    VEC_EACH (workload, &import->workloads.list) {
+        const char *arch = machine_arch(&workload->machine);
+        if (!arch || (first && !strcmp(arch, machine_arch(&first->machine))))
+            continue;
+        if (first) {
+            struct diagnostics *diagnostics = &import->run->diagnostics;
+            diagnostic_set_fix(
+                diagnostics,
+                diagnose(diagnostics, SEVERITY_ERROR, "several_runs", workload->directory, 0,
+                         "was recorded on %s and %s on %s, so they are not parts of one run", arch,
+                         first->directory, machine_arch(&first->machine)),
+                "gpuanalyze diff %s %s", first->directory, workload->directory);
+            return false;
+        }
+        first = workload;
+    }
+    return true;
+}
+
+static bool has_results_or_plans(const struct workload *workload)
+{
+    VEC_EACH (file, &workload->files)
+        if (is_pass_file(file) ||
+            (file->kind == FILE_PLAN && strstr(file->input->path, "perfmon/")))
+            return true;
+    return false;
+}
+
+static void read_workloads(struct amd_import *import)
+{
+    struct run *run = import->run;
+    struct workloads *workloads = &import->workloads;
+    bool are_ranks = false;
+    VEC_EACH (workload, &workloads->list) {
+        read_descriptions(run, workload);
+        are_ranks |= workload->rank != NO_NUMBER;
+    }
+    if (are_ranks)
+        VEC_EACH (workload, &workloads->list)
+            read_together(import, workload, 1);
+    else if (have_one_architecture(import))
+        read_together(import, workloads->list.items, workloads->list.count);
+    if (diagnostics_count(&run->diagnostics, SEVERITY_ERROR))
+        return;
+    bool has_nothing = import->is_alone && !run->dispatch_count;
+    VEC_EACH (workload, &workloads->list)
+        if (has_nothing || has_results_or_plans(workload))
+            report_unfinished(run, workload, has_nothing ? SEVERITY_ERROR : SEVERITY_WARNING);
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    const struct amd_file *a = left, *b = right;
+    return strverscmp(a->input->path, b->input->path);
+}
+
+static void read_files(struct run *run, struct input *inputs, size_t count)
+{
+    struct amd_import import = {.run = run};
+    size_t recognised = 0;
+    VEC_EACH (input, &run->inputs)
+        recognised += input->format != NULL;
+    import.is_alone = recognised == count;
+    for (size_t i = 0; i < count; i++) {
+        struct amd_file file = classify_again(run, &inputs[i]);
+        struct run_input *noted = run_note_input(run, inputs[i].path, NULL);
+        noted->format = amd_file_format(&file);
+        noted->has_counters = is_pass_file(&file) && file.role != ROLE_TIMING;
+        workloads_add(&import.workloads, file);
+    }
+    VEC_EACH (workload, &import.workloads.list)
+        VEC_SORT(&workload->files, compare_paths);
+    if (workloads_settle(&import.workloads, &run->diagnostics))
+        read_workloads(&import);
+    workloads_free(&import.workloads);
+}
+
+const struct importer amd_importer = {"rocprof", probe, NULL, read_files};

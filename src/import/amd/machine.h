@@ -1,0 +1,40 @@
+// The GPUs of a profile, as sysinfo.csv, agent_info.csv, rocminfo and roofline.csv describe them.
+#pragma once
+
+#include "model/run.h"
+#include "read/source.h"
+
+// A column by which each kind of file is known.
+#define SYSINFO_COLUMN "gpu_arch|gpu_soc"
+#define AGENTS_COLUMN "Agent_Type"
+#define ROOFLINE_COLUMN "HBMBw"
+
+struct gpu {
+    int64_t node, logical_node; // or NO_NUMBER
+    const char *arch, *name;
+    bool is_cpu; // agent lists have both
+    VEC(struct property) properties;
+};
+
+// A zeroed machine is unknown.
+struct machine {
+    VEC(struct gpu) gpus;
+    VEC(struct property) ceilings;
+    struct arena arena;
+};
+
+// Each of these closes the source.
+void machine_read_sysinfo(struct machine *machine, struct source *source);
+void machine_read_agents(struct machine *machine, struct source *source);
+void machine_read_rocminfo(struct machine *machine, struct source *source);
+void machine_read_roofline(struct machine *machine, struct source *source);
+
+// For other formats: begins a GPU, and describes it by keys as any of AMD's tools spell them.
+void machine_add_gpu(struct machine *machine);
+void machine_describe(struct machine *machine, struct slice key, struct slice value);
+
+// The first GPU's architecture, or NULL.
+const char *machine_arch(const struct machine *machine);
+// The run's device for the GPU that dispatches call by this number.
+uint32_t machine_device(const struct machine *machine, struct run *run, int64_t number);
+void machine_free(struct machine *machine);

@@ -1,0 +1,225 @@
+#include "import/amd/read_csv.h"
+
+#include "base/number.h"
+#include "import/amd/columns.h"
+
+struct reader {
+    struct passes *passes;
+    struct sheet sheet;
+    struct columns columns;
+    struct intern guids;
+
+    // The wanted counters of a wide table.
+    VEC(uint32_t) slots;
+    VEC(struct counter_column) wanted;
+    VEC(bool) has_value; // by column
+
+    // The text of a long table's last row, around the counter's name and value.
+    struct buffer before, after;
+};
+
+static double number_of(struct reader *reader, enum field field)
+{
+    size_t column = reader->columns.of[field];
+    return column == NO_COLUMN ? NAN : sheet_number(&reader->sheet, column);
+}
+
+static int64_t integer_of(struct reader *reader, enum field field)
+{
+    size_t column = reader->columns.of[field];
+    return column == NO_COLUMN ? NO_NUMBER : sheet_integer(&reader->sheet, column);
+}
+
+static struct slice text_of(const struct reader *reader, enum field field)
+{
+    return sheet_cell(&reader->sheet, reader->columns.of[field]);
+}
+
+static double volume_of(struct reader *reader, enum field x)
+{
+    double volume = number_of(reader, x);
+    for (enum field part = x + 1; part <= x + 2; part++)
+        if (reader->columns.of[part] != NO_COLUMN)
+            volume *= number_of(reader, part);
+    return volume;
+}
+
+static int64_t gpu_of(struct reader *reader)
+{
+    struct slice text = text_of(reader, FIELD_GPU);
+    int64_t number;
+    if (slice_drop_prefix(&text, "Agent ") || slice_drop_prefix(&text, "GPU "))
+        return parse_integer(text, &number) ? number : NO_NUMBER;
+    return integer_of(reader, FIELD_GPU);
+}
+
+static int64_t process_of(struct reader *reader)
+{
+    if (reader->columns.of[FIELD_GUID] != NO_COLUMN)
+        return intern_add(&reader->guids, text_of(reader, FIELD_GUID));
+    return integer_of(reader, FIELD_PROCESS);
+}
+
+// A spreadsheet's 1.62068E+14 has lost the digits in which a kernel's start and end differ.
+static bool is_rounded(struct slice timestamp)
+{
+    enum { LONGEST_ROUNDED = sizeof "1.2345678901E+14" - 1, EXPONENT = sizeof "E+14" - 1 };
+    return timestamp.length > EXPONENT && timestamp.length <= LONGEST_ROUNDED &&
+           (timestamp.text[timestamp.length - EXPONENT] | ('a' - 'A')) == 'e';
+}
+
+static void read_time(struct reader *reader, struct launch *launch)
+{
+    if (is_rounded(text_of(reader, FIELD_START)) || is_rounded(text_of(reader, FIELD_END))) {
+        reader->passes->saw_rounded_time = true;
+        launch_set_time(launch, NO_NUMBER, NO_NUMBER);
+    } else {
+        launch_set_time(launch, integer_of(reader, FIELD_START), integer_of(reader, FIELD_END));
+    }
+    if (isnan(launch->duration_ns) && number_of(reader, FIELD_DURATION) > 0)
+        launch->duration_ns = number_of(reader, FIELD_DURATION);
+}
+
+static bool start_launch(struct reader *reader)
+{
+    struct launch launch = {
+        .id = integer_of(reader, FIELD_ID),
+        .process = process_of(reader),
+        .gpu = gpu_of(reader),
+        .shape = {.grid = volume_of(reader, FIELD_GRID),
+                  .workgroup = volume_of(reader, FIELD_WORKGROUP),
+                  .lds = number_of(reader, FIELD_LDS),
+                  .scratch = number_of(reader, FIELD_SCRATCH),
+                  .vgpr = number_of(reader, FIELD_VGPR),
+                  .accum_vgpr = number_of(reader, FIELD_ACCUM_VGPR),
+                  .sgpr = number_of(reader, FIELD_SGPR),
+                  .kernel = run_kernel(reader->passes->run, text_of(reader, FIELD_KERNEL))}};
+    read_time(reader, &launch);
+    return passes_start(reader->passes, &launch);
+}
+
+static void bind_columns(struct reader *reader)
+{
+    reader->slots.count = reader->wanted.count = 0;
+    VEC_EACH (counter, &reader->columns.counters) {
+        uint32_t slot = passes_bind(reader->passes, slice_of(counter->name));
+        if (slot != NO_ID) {
+            VEC_PUSH(&reader->slots, slot);
+            VEC_PUSH(&reader->wanted, *counter);
+        }
+    }
+    VEC_EXTEND(&reader->has_value, reader->sheet.width);
+}
+
+static void read_wide_row(struct reader *reader)
+{
+    if (start_launch(reader))
+        bind_columns(reader);
+    double *values = passes_row(reader->passes, reader->slots.items, reader->slots.count);
+    for (size_t i = 0; i < reader->wanted.count; i++) {
+        size_t column = reader->wanted.items[i].column;
+        values[i] = sheet_number(&reader->sheet, column);
+        reader->has_value.items[column] |= !isnan(values[i]);
+    }
+}
+
+// Whether the row is the last one again but for the counter, so that its launch need not be read.
+static bool continues_launch(struct reader *reader)
+{
+    const struct csv_rows *rows = &reader->sheet.rows;
+    size_t name = reader->columns.of[FIELD_COUNTER_NAME];
+    if (reader->columns.of[FIELD_COUNTER_VALUE] != name + 1)
+        return false;
+    const uint32_t *edges = rows->edges.items;
+    struct slice before = {rows->text, edges[name]};
+    struct slice after = {rows->text + edges[name + 2] - 1, edges[rows->count] - edges[name + 2]};
+    if (reader->passes->has_launch && slices_equal(before, buffer_slice(&reader->before)) &&
+        slices_equal(after, buffer_slice(&reader->after)))
+        return true;
+    buffer_truncate(&reader->before, 0);
+    buffer_truncate(&reader->after, 0);
+    buffer_add_slice(&reader->before, before);
+    buffer_add_slice(&reader->after, after);
+    return false;
+}
+
+static void read_long_row(struct reader *reader)
+{
+    struct passes *passes = reader->passes;
+    if (!continues_launch(reader))
+        start_launch(reader);
+    struct slice name =
+        counter_name_in_file(text_of(reader, FIELD_COUNTER_NAME), passes->file.path);
+    uint32_t slot = name.length ? passes_bind(passes, name) : NO_ID;
+    if (slot != NO_ID)
+        passes_add(passes, slot, number_of(reader, FIELD_COUNTER_VALUE));
+}
+
+static void report_empty_columns(const struct reader *reader)
+{
+    VEC(const char *) names = {0};
+    VEC_EACH (counter, &reader->wanted)
+        if (!reader->has_value.items[counter->column])
+            VEC_PUSH(&names, counter->name);
+    if (names.count) {
+        struct diagnostics *diagnostics = &reader->passes->run->diagnostics;
+        struct buffer list = {0};
+        buffer_add_list(&list, names.items, names.count, 4);
+        struct diagnostic *empty =
+            diagnose(diagnostics, SEVERITY_WARNING, "missing_column", reader->passes->file.path, 0,
+                     "no row has a value for %s", buffer_text(&list));
+        VEC_EACH (name, &names)
+            diagnostic_add_missing(diagnostics, empty, *name);
+        buffer_free(&list);
+    }
+    VEC_FREE(&names);
+}
+
+// A timestamp that is cut short gives itself away; a counter does not.
+static void report_open_end(const struct reader *reader)
+{
+    size_t last = reader->sheet.width - 1;
+    const struct columns *columns = &reader->columns;
+    if (columns->of[FIELD_COUNTER_VALUE] == last ||
+        (columns->counters.count && VEC_LAST(&columns->counters)->column == last))
+        diagnose(&reader->passes->run->diagnostics, SEVERITY_WARNING, "truncated",
+                 reader->passes->file.path, reader->sheet.rows.line,
+                 "the last row has no line end, so its last counter may be cut short");
+}
+
+static void read_rows(struct reader *reader)
+{
+    struct passes *passes = reader->passes;
+    bool only_adds_counters = passes->file.role == ROLE_LEVEL && passes->first_of_file &&
+                              passes->list.items[0].role == ROLE_MERGED;
+    while (sheet_next(&reader->sheet)) {
+        if (passes->file.is_long)
+            read_long_row(reader);
+        else
+            read_wide_row(reader);
+        if (only_adds_counters && !reader->slots.count) {
+            passes_drop_file(passes);
+            return;
+        }
+        if (reader->sheet.rows.unterminated)
+            report_open_end(reader);
+    }
+    report_empty_columns(reader);
+}
+
+void read_csv_pass(struct passes *passes, struct source *source)
+{
+    struct reader reader = {.passes = passes};
+    if (sheet_open(&reader.sheet, source, KERNEL_COLUMN)) {
+        columns_find(&reader.columns, &reader.sheet, passes->file.path);
+        read_rows(&reader);
+    }
+    sheet_close(&reader.sheet);
+    columns_free(&reader.columns);
+    intern_free(&reader.guids);
+    VEC_FREE(&reader.slots);
+    VEC_FREE(&reader.wanted);
+    VEC_FREE(&reader.has_value);
+    buffer_free(&reader.before);
+    buffer_free(&reader.after);
+}

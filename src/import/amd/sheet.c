@@ -1,0 +1,171 @@
+#include "import/amd/sheet.h"
+
+#include <math.h>
+#include <strings.h>
+
+#include "base/number.h"
+#include "base/quantity.h"
+
+enum { MOST_TITLE_ROWS = 50, SEPARATOR_SAMPLE_BYTES = 4096 };
+
+bool is_one_of(struct slice text, const char *names)
+{
+    for (struct slice rest = slice_of(names); rest.length;) {
+        struct slice name = slice_take_until(&rest, '|');
+        if (name.length == text.length && !strncasecmp(name.text, text.text, text.length))
+            return true;
+    }
+    return false;
+}
+
+static char separator_of_next_line(struct source *source)
+{
+    struct slice rest =
+        slice_first(source_peek(source, SEPARATOR_SAMPLE_BYTES), SEPARATOR_SAMPLE_BYTES);
+    rest = slice_trim(rest);
+    rest = slice_take_until(&rest, '\n');
+    return csv_guess_separator(slice_take_until(&rest, '\r'));
+}
+
+static bool row_has(const struct sheet *sheet, const char *names)
+{
+    for (size_t i = 0; i < sheet->rows.count; i++)
+        if (is_one_of(slice_trim(sheet_cell(sheet, i)), names))
+            return true;
+    return false;
+}
+
+static void keep_header(struct sheet *sheet)
+{
+    for (size_t i = 0; i < sheet->rows.count; i++) {
+        struct slice name = slice_trim(sheet_cell(sheet, i));
+        VEC_PUSH(&sheet->columns, (struct slice){arena_copy(&sheet->arena, name), name.length});
+        if (name.length)
+            sheet->width = i + 1;
+    }
+}
+
+bool sheet_open(struct sheet *sheet, struct source *source, const char *names)
+{
+    *sheet = (struct sheet){0};
+    csv_rows_open(&sheet->rows, source, ',');
+    for (int row = 0; source && row < MOST_TITLE_ROWS; row++) {
+        sheet->rows.separator = separator_of_next_line(source);
+        if (csv_rows_next(&sheet->rows) == CSV_END)
+            break;
+        if (sheet->rows.count > 1 && row_has(sheet, names)) {
+            keep_header(sheet);
+            return true;
+        }
+    }
+    return false;
+}
+
+size_t sheet_column(const struct sheet *sheet, const char *names)
+{
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        if (is_one_of(sheet->columns.items[i], names))
+            return i;
+    return NO_COLUMN;
+}
+
+static void add_to_tally(struct tally *tally, uint64_t line)
+{
+    if (!tally->count++)
+        tally->first_line = line;
+}
+
+static bool is_blank_from(const struct sheet *sheet, size_t first)
+{
+    for (size_t i = first; i < sheet->rows.count; i++)
+        if (sheet_cell(sheet, i).length)
+            return false;
+    return true;
+}
+
+// Files that were concatenated repeat their header.
+static bool repeats_header(const struct sheet *sheet)
+{
+    size_t last = sheet->width - 1;
+    return slices_equal(sheet_cell(sheet, last), sheet->columns.items[last]) &&
+           slices_equal(sheet_cell(sheet, 0), sheet->columns.items[0]);
+}
+
+bool sheet_next(struct sheet *sheet)
+{
+    struct csv_rows *rows = &sheet->rows;
+    for (enum csv_status status; (status = csv_rows_next(rows)) != CSV_END;) {
+        if (status == CSV_ROW && (is_blank_from(sheet, 0) || repeats_header(sheet)))
+            continue;
+        bool is_short = rows->count < sheet->width;
+        if (is_short && rows->unterminated)
+            diagnose(source_diagnostics(rows->source), SEVERITY_WARNING, "truncated",
+                     source_name(rows->source), rows->line,
+                     "ends in the middle of a row, which is left out; the rows before it are used");
+        else if (!is_short &&
+                 (sheet->allows_longer_rows || is_blank_from(sheet, sheet->columns.count)))
+            return true;
+        else
+            add_to_tally(&sheet->skipped_rows, rows->line);
+    }
+    return false;
+}
+
+static void note_bad_cell(struct sheet *sheet, size_t column)
+{
+    struct slice cell = slice_trim(sheet_cell(sheet, column));
+    if (!cell.length || is_one_of(cell, "N/A|NA|NaN|None|null|-"))
+        return;
+    if (!sheet->bad_cells.count)
+        sheet->first_bad_column = column;
+    add_to_tally(&sheet->bad_cells, sheet->rows.line);
+}
+
+bool sheet_try_number(struct sheet *sheet, size_t column, double *value)
+{
+    return parse_number(sheet_cell(sheet, column), value);
+}
+
+double sheet_number(struct sheet *sheet, size_t column)
+{
+    double value;
+    if (sheet_try_number(sheet, column, &value))
+        return value;
+    note_bad_cell(sheet, column);
+    return NAN;
+}
+
+int64_t sheet_integer(struct sheet *sheet, size_t column)
+{
+    int64_t value;
+    if (parse_fixed_point(sheet_cell(sheet, column), 0, &value))
+        return value;
+    note_bad_cell(sheet, column);
+    return INT64_MIN;
+}
+
+static void report_losses(const struct sheet *sheet)
+{
+    const struct source *source = sheet->rows.source;
+    double rows = (double)sheet->skipped_rows.count, cells = (double)sheet->bad_cells.count;
+    if (rows > 0)
+        diagnose(source_diagnostics(source), SEVERITY_WARNING, "skipped_rows", source_name(source),
+                 sheet->skipped_rows.first_line,
+                 "left out %s row%s with stray quotes or without the header's %zu columns",
+                 quantity_count(rows).text, plural(rows), sheet->width);
+    if (cells > 0)
+        diagnose(source_diagnostics(source), SEVERITY_WARNING, "malformed", source_name(source),
+                 sheet->bad_cells.first_line,
+                 "no number in %s cell%s, first in column %s; taken as missing",
+                 quantity_count(cells).text, plural(cells),
+                 sheet->columns.items[sheet->first_bad_column].text);
+}
+
+void sheet_close(struct sheet *sheet)
+{
+    report_losses(sheet);
+    source_close(sheet->rows.source);
+    csv_rows_close(&sheet->rows);
+    VEC_FREE(&sheet->columns);
+    arena_free(&sheet->arena);
+}
