@@ -30,3 +30,17 @@ void vec_sort(void *items, size_t count, size_t item_size,
     if (count > 1)
         qsort(items, count, item_size, compare);
 }
+
+size_t vec_upper_bound(const void *items, size_t count, size_t item_size, const void *key,
+                       int (*compare)(const void *, const void *))
+{
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (compare((const char *)items + middle * item_size, key) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

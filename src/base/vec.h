@@ -25,6 +25,9 @@
 
 #define VEC_LAST(vec) (&(vec)->items[(vec)->count - 1])
 #define VEC_SORT(vec, compare) vec_sort((vec)->items, (vec)->count, sizeof *(vec)->items, (compare))
+// How many items of a sorted array are no greater than the one at `key`.
+#define VEC_UPPER_BOUND(vec, key, compare)                                                         \
+    vec_upper_bound((vec)->items, (vec)->count, sizeof *(vec)->items, (key), (compare))
 #define VEC_FREE(vec) (free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
 
 // Declares `item` as a pointer to each element in turn.
@@ -43,6 +46,8 @@ __attribute__((returns_nonnull)) void *vec_extend(void *items, size_t *count, si
                                                   size_t wanted, size_t item_size);
 void vec_sort(void *items, size_t count, size_t item_size,
               int (*compare)(const void *, const void *));
+size_t vec_upper_bound(const void *items, size_t count, size_t item_size, const void *key,
+                       int (*compare)(const void *, const void *));
 
 static inline void *vec_reserve(void *items, size_t *capacity, size_t wanted, size_t item_size)
 {

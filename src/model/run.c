@@ -31,6 +31,14 @@ uint32_t run_name(struct run *run, struct slice text)
     return id;
 }
 
+bool run_alias_kernel(struct run *run, uint32_t kernel, struct slice spelling)
+{
+    uint32_t id = intern_add(&run->spellings, spelling);
+    if (id == run->spelling_kernels.count)
+        VEC_PUSH(&run->spelling_kernels, kernel);
+    return run->spelling_kernels.items[id] == kernel;
+}
+
 static bool agree(const char *known, const char *given)
 {
     return !known || !given || !strcmp(known, given);

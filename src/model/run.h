@@ -69,6 +69,9 @@ struct run {
 uint32_t run_kernel(struct run *run, struct slice name);
 // The id in run.names of this text, with any invalid UTF-8 replaced.
 uint32_t run_name(struct run *run, struct slice text);
+// Makes this spelling mean the kernel too, unless it already means another. Returns whether it
+// does.
+bool run_alias_kernel(struct run *run, uint32_t kernel, struct slice spelling);
 
 // The device with this number that agrees with what is given, which fills in what it lacked; else
 // a new one. Any of the strings may be NULL.

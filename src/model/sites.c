@@ -6,7 +6,7 @@ uint32_t sites_at(struct sites *sites, uint32_t kernel, uint64_t address, struct
                       address == NO_ADDRESS ? (uint64_t)place.file << 32 | place.line : 0};
     uint32_t site = intern_add(&sites->keys, KEY_OF(key));
     if (site == sites->list.count)
-        VEC_PUSH(&sites->list, (struct site){kernel, address, place, {NO_ID, 0}, NULL, NO_ID});
+        VEC_PUSH(&sites->list, (struct site){kernel, address, place, {NO_ID, 0}, NULL, NO_ID, {0}});
     else if (!sites->list.items[site].place.line)
         sites->list.items[site].place = place;
     return site;

@@ -5,7 +5,8 @@
 // NVIDIA's metric names (stall_long_scoreboard, stall_selected) or AMD's in lower case
 // (stall_waitcnt); "executed" (warp instructions), "thread_executed" and "thread_active" (threads
 // with a true predicate); "sectors" and "ideal_sectors" (global memory), "local_sectors";
-// "wavefronts" and "ideal_wavefronts" (shared memory); "divergent_branches".
+// "wavefronts" and "ideal_wavefronts" (shared memory); "divergent_branches"; and, where the input
+// says what kind of access an instruction is, the is_ columns of analyze/source/blame.h.
 #pragma once
 
 #include "base/intern.h"
@@ -17,6 +18,14 @@ struct source_place {
     uint32_t line; // or 0
 };
 
+// What an NVIDIA instruction's encoding tells without a disassembler.
+struct machine_instruction {
+    const char *mnemonic; // "LDG"; empty for plain arithmetic; NULL if nothing was decoded
+    int32_t jump;         // from a branch to its target, in bytes
+    uint8_t sets, awaits; // scoreboards, one bit each
+    bool is_conditional, has_jump;
+};
+
 struct site {
     uint32_t kernel;           // NO_ID if the input does not name it
     uint64_t address;          // from the kernel's first instruction; NO_ADDRESS for a whole line
@@ -24,6 +33,7 @@ struct site {
     struct source_place call;  // for inlined code, the line in the kernel's own body that calls it
     const char *instruction;   // disassembly, or NULL
     uint32_t first_value;      // a list in sites.values; columns that are zero are left out
+    struct machine_instruction machine;
 };
 
 struct site_value {

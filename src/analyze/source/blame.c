@@ -79,17 +79,31 @@ static void open_columns(struct code *code, uint32_t kernel)
     }
 }
 
+static void add_machine_facts(const struct site *site, struct instruction *instruction)
+{
+    const struct machine_instruction *machine = &site->machine;
+    instruction->kinds |= sass_kinds(slice_of(machine->mnemonic));
+    if (machine->sets && !instruction->kinds)
+        instruction->kinds = KIND_QUEUED;
+    instruction->is_followed = instruction->has_scoreboards = true;
+    instruction->sets = machine->sets;
+    instruction->awaits = machine->awaits;
+    instruction->is_conditional = machine->is_conditional;
+    instruction->target =
+        machine->has_jump ? site->address + (uint64_t)(int64_t)machine->jump : NO_ADDRESS;
+}
+
 // False if the site does not say which instruction it is.
 static bool decode(const struct site *site, struct instruction *instruction)
 {
-    if (!site->instruction)
-        return false;
-    struct slice text = slice_of(site->instruction);
+    struct slice text = slice_of(site->instruction ? site->instruction : "");
     if (amdgpu_is_instruction(text))
         instruction->kinds = amdgpu_kinds(text);
-    else
+    else if (text.length)
         sass_parse(text, instruction);
-    return true;
+    if (site->machine.mnemonic)
+        add_machine_facts(site, instruction);
+    return text.length || site->machine.mnemonic;
 }
 
 // Adds what the importer's is_ columns say to the kinds, and writes the kinds to those columns.

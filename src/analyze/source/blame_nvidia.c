@@ -99,6 +99,8 @@ static bool needs(const struct instruction *user, const struct instruction *prod
 {
     if (producer->kinds & KIND_ASYNC_COPY && user->kinds & KIND_ASYNC_WAIT)
         return true;
+    if (user->has_scoreboards)
+        return producer->sets & user->awaits;
     return resources_overlap(&producer->writes, &user->reads) ||
            resources_overlap(&producer->writes, &user->writes);
 }
@@ -119,6 +121,8 @@ static bool is_producer(const struct instruction *instruction)
     unsigned kinds = instruction->kinds;
     if (kinds & (SYNC_KINDS | KIND_ASYNC_COPY))
         return true;
+    if (instruction->has_scoreboards)
+        return instruction->sets;
     if (!instruction->is_followed)
         return kinds & (KIND_LOAD | KIND_ATOMIC);
     return kinds & (LONG_KINDS | SHORT_KINDS | MAYBE_SHORT_KINDS) &&
@@ -165,7 +169,8 @@ static void blame_pending(struct walk *walk, size_t index, enum reason reason, u
     code_blame(walk->code, index, reason, found.items, found.count);
 }
 
-// The nearest writer of an operand, in straight-line code.
+// The nearest writer of an operand, in straight-line code. With no operands it is the instruction
+// just before, whose encoding holds the delay.
 static void blame_fixed_wait(struct walk *walk, size_t index)
 {
     const struct instruction *list = walk->code->list.items;
@@ -176,8 +181,10 @@ static void blame_fixed_wait(struct walk *walk, size_t index)
         const struct instruction *earlier = &list[at - 1];
         if (walk->arrivals[at].is_target || earlier->kinds & KIND_BRANCH)
             break;
-        if (!(earlier->kinds & (LONG_KINDS | SHORT_KINDS)) &&
-            resources_overlap(&earlier->writes, &list[index].reads))
+        if (!code_site(walk->code, index)->instruction
+                ? earlier->has_scoreboards
+                : !(earlier->kinds & (LONG_KINDS | SHORT_KINDS)) &&
+                      resources_overlap(&earlier->writes, &list[index].reads))
             producer = (uint32_t)at - 1;
     }
     code_blame(walk->code, index, FIXED_WAIT, &producer, producer != NO_ID);

@@ -39,7 +39,6 @@ enum resource {
     FIRST_UNIFORM_REGISTER = 256,
     FIRST_PREDICATE = 336,
     FIRST_UNIFORM_PREDICATE = 344,
-    FIRST_SCOREBOARD = 352,
     RESOURCE_COUNT = 384,
 };
 
@@ -52,7 +51,9 @@ struct instruction {
     unsigned kinds;
     struct resources reads, writes;
     uint64_t target;  // of a branch, as the input spells it, or NO_ADDRESS
-    bool is_followed; // its reads and writes are known
+    bool is_followed; // its registers or its scoreboards are known
+    bool has_scoreboards;
+    uint8_t sets, awaits; // scoreboards; exact, where registers are only evidence
     bool is_conditional;
 };
 

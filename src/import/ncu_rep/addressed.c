@@ -1,0 +1,204 @@
+// Metrics with a value for each instruction become sites.
+#include "base/memory.h"
+#include "import/ncu_rep/machine_code.h"
+#include "import/ncu_rep/message.h"
+#include "import/ncu_rep/report.h"
+
+static const struct {
+    const char *metric, *column;
+} counts[] = {
+    {"smsp__pcsamp_sample_count", "samples"},
+    {"inst_executed", "executed"},
+    {"thread_inst_executed", "thread_executed"},
+    {"thread_inst_executed_true", "thread_active"},
+    {"smsp__branch_targets_threads_divergent", "divergent_branches"},
+    {"memory_l2_theoretical_sectors_global", "sectors"},
+    {"memory_l2_theoretical_sectors_global_ideal", "ideal_sectors"},
+    {"memory_l2_theoretical_sectors_local", "local_sectors"},
+    {"memory_l1_wavefronts_shared", "wavefronts"},
+    {"memory_l1_wavefronts_shared_ideal", "ideal_wavefronts"},
+    // Until 2020.
+    {"memory_l2_sectors_global", "sectors"},
+    {"memory_l2_sectors_global_ideal", "ideal_sectors"},
+    {"memory_l2_sectors_local", "local_sectors"},
+    {"memory_l1_sectors_shared", "wavefronts"},
+    {"memory_l1_sectors_shared_ideal", "ideal_wavefronts"},
+    {"memory_l2_transactions_global", "sectors"},
+    {"memory_ideal_l2_transactions_global", "ideal_sectors"},
+    {"memory_l2_transactions_local", "local_sectors"},
+    {"memory_l1_transactions_shared", "wavefronts"},
+    {"memory_ideal_l1_transactions_shared", "ideal_wavefronts"},
+};
+
+// The bits of memory_type and memory_access_type.
+static const struct {
+    enum instance_use use;
+    uint64_t bit;
+    const char *column;
+} access_kinds[] = {
+    {INSTANCES_MEMORY_SPACE, 4, "is_global"},    {INSTANCES_MEMORY_SPACE, 8, "is_local"},
+    {INSTANCES_MEMORY_SPACE, 16, "is_shared"},   {INSTANCES_MEMORY_OPERATION, 2, "is_load"},
+    {INSTANCES_MEMORY_OPERATION, 4, "is_store"}, {INSTANCES_MEMORY_OPERATION, 8, "is_atomic"},
+};
+
+enum { VARIANT_SPACING_BITS = 32 };
+
+void report_classify_addressed(struct report *report, struct report_string *string)
+{
+    struct slice name = string->name;
+    if (slice_is(name, "memory_type")) {
+        string->use = INSTANCES_MEMORY_SPACE;
+    } else if (slice_is(name, "memory_access_type")) {
+        string->use = INSTANCES_MEMORY_OPERATION;
+    } else if (slice_drop_prefix(&name, "smsp__pcsamp_warps_issue_stalled_") ||
+               slice_drop_prefix(&name, "smsp__pcsamp_warp_stall_")) {
+        if (slice_is(name, "no_instructions"))
+            name.length--; // as the other stall metrics spell it
+        if (!slice_ends_with(name, "_not_issued"))
+            string->column = arena_printf(&report->arena, "stall_%.*s", SLICE_ARGS(name));
+    }
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        if (slice_is(string->name, counts[i].metric))
+            string->column = counts[i].column;
+    if (string->column)
+        string->use = INSTANCES_SITE_COUNT;
+}
+
+struct kernel_code {
+    struct report *report;
+    struct sites *sites;
+    uint32_t kernel;
+    struct code_position entry;
+    uint64_t load_address;
+    uint64_t first_site_address;
+};
+
+static struct code_position locate(const struct kernel_code *code, uint64_t address)
+{
+    struct code_position at = code->entry;
+    uint64_t offset = address - code->load_address;
+    if (offset < at.code.length)
+        return (struct code_position){at.module, at.section, at.offset + offset,
+                                      slice_after(at.code, (size_t)offset)};
+    at.module = NULL;
+    VEC_EACH (module, &code->report->code.modules)
+        if (!at.module)
+            at = module_find_address(*module, address);
+    return at;
+}
+
+static uint32_t site_at(struct kernel_code *code, uint64_t address)
+{
+    struct sites *sites = code->sites;
+    size_t known = sites->list.count;
+    uint32_t index =
+        sites_at(sites, code->kernel, code->first_site_address + (address - code->load_address),
+                 (struct source_place){NO_ID, 0});
+    if (index < known)
+        return index;
+    struct code_position at = locate(code, address);
+    if (at.module) {
+        struct site *site = &sites->list.items[index];
+        site->machine = machine_decode(at.code, at.module->sm);
+        modules_place_site(&code->report->modules, at, sites, site);
+    }
+    return index;
+}
+
+// Each different code of one name gets addresses of its own. Every instruction becomes a site,
+// sampled or not, since blame follows the flow through all of them.
+static void open_variant(struct kernel_code *code)
+{
+    struct report_set *set = code->report->set;
+    struct buffer key = {0};
+    buffer_add_slice(&key, KEY_OF(code->kernel));
+    buffer_add_slice(&key, code->entry.code);
+    uint32_t variant = intern_add(&set->variants, buffer_slice(&key));
+    buffer_free(&key);
+    bool is_new = variant == set->variant_starts.count;
+    if (is_new) {
+        VEC_EXTEND(&set->variant_counts, (size_t)code->kernel + 1);
+        VEC_PUSH(&set->variant_starts,
+                 (uint64_t)set->variant_counts.items[code->kernel]++ << VARIANT_SPACING_BITS);
+    }
+    code->first_site_address = set->variant_starts.items[variant];
+    if (is_new && code->entry.module &&
+        machine_decode(code->entry.code, code->entry.module->sm).mnemonic)
+        for (size_t offset = 0; offset < code->entry.code.length; offset += INSTRUCTION_BYTES)
+            site_at(code, code->load_address + offset);
+}
+
+static void add_counts(struct kernel_code *code, struct slice metric, const char *name)
+{
+    uint32_t column = sites_column(code->sites, code->kernel, name);
+    for (struct instance instance; metric_next_instance(&metric, &instance);) {
+        double count = value_number(instance.value);
+        if (count > 0 && isfinite(count))
+            sites_add(code->sites, site_at(code, instance.key.value), column, count);
+    }
+}
+
+static void add_access_kind(struct kernel_code *code, struct slice metric, uint64_t bit,
+                            const char *name)
+{
+    uint32_t column = sites_column(code->sites, code->kernel, name);
+    for (struct instance instance; metric_next_instance(&metric, &instance);) {
+        if (!(instance.value.value & bit))
+            continue;
+        uint32_t site = site_at(code, instance.key.value);
+        const char *mnemonic = code->sites->list.items[site].machine.mnemonic;
+        // A mnemonic tells the kind itself, and tells it better: LDGSTS has every one of the bits.
+        if (!mnemonic || !mnemonic[0])
+            sites_add(code->sites, site, column, 1 - sites_value(code->sites, site, column));
+    }
+}
+
+static uint64_t lowest_address(const struct result_code *result)
+{
+    uint64_t lowest = NO_ADDRESS;
+    VEC_EACH (metric, &result->metrics) {
+        struct slice rest = metric->message;
+        struct instance first;
+        if (metric_next_instance(&rest, &first) && first.key.value < lowest)
+            lowest = first.key.value;
+    }
+    return lowest;
+}
+
+static bool has_sample_count(const struct result_code *result)
+{
+    VEC_EACH (metric, &result->metrics)
+        if (metric->string->column && !strcmp(metric->string->column, "samples"))
+            return true;
+    return false;
+}
+
+void report_add_sites(struct report *report)
+{
+    const struct result_code *result = &report->code;
+    uint64_t lowest = lowest_address(result);
+    if (lowest == NO_ADDRESS)
+        return;
+    struct kernel_code code = {.report = report,
+                               .sites = &report->page.run->sites,
+                               .kernel = result->kernel,
+                               .entry = {.code = {"", 0}},
+                               .load_address =
+                                   result->address == NO_ADDRESS ? lowest : result->address};
+    if (result->modules.count && result->mangled_name.length)
+        code.entry = module_find_function(result->modules.items[0], result->mangled_name);
+    open_variant(&code);
+    report->has_sites = true;
+    bool sums_samples = !has_sample_count(result);
+    VEC_EACH (metric, &result->metrics) {
+        const char *column = metric->string->column;
+        if (column)
+            add_counts(&code, metric->message, column);
+        if (column && sums_samples && slice_starts_with(slice_of(column), "stall_"))
+            add_counts(&code, metric->message, "samples");
+        for (size_t i = 0; i < COUNT_OF(access_kinds); i++)
+            if (access_kinds[i].use == metric->string->use)
+                add_access_kind(&code, metric->message, access_kinds[i].bit,
+                                access_kinds[i].column);
+    }
+}

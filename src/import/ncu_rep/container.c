@@ -1,0 +1,229 @@
+// Nsight Compute's binary report: a signature, a file header and blocks, all of them protobuf
+// messages with a length in front. An .ncu-repz is the same in zstd frames.
+#include <inttypes.h>
+
+#include "base/limits.h"
+#include "base/memory.h"
+#include "base/quantity.h"
+#include "base/utf8.h"
+#include "import/importer.h"
+#include "import/ncu_rep/message.h"
+#include "import/ncu_rep/report.h"
+
+enum block_field { BLOCK_SOURCES = 1, BLOCK_STRINGS = 4, BLOCK_BYTES = 5, BLOCK_PROCESS = 6 };
+// The fields that count each kind of result, in the order in which they follow the sources.
+static const uint32_t result_counts[] = {
+    [RESULT_KERNEL] = 2, [RESULT_RANGE] = 7, [RESULT_COMMAND_LIST] = 8, [RESULT_GRAPH] = 9};
+enum { TABLE_STRING = 1, PROCESS_ID = 1, LENGTH_BYTES = 4 };
+// The start of a report has its time and process, so two that share this much are copies.
+enum { IDENTITY_BYTES = 1 << 16 };
+
+static const struct slice signature = {"NVR", 4};
+static const char format[] = "Nsight Compute report";
+
+enum progress { GOING, CUT_OFF, DAMAGED };
+
+static bool probe(const struct input *input)
+{
+    return slices_equal(slice_first(input->head, signature.length), signature);
+}
+
+// The message is valid until the next one is taken.
+static enum progress take_message(struct source *source, uint64_t end, struct slice *message)
+{
+    struct slice window = source_peek(source, LENGTH_BYTES);
+    uint64_t length;
+    if (!take_little_endian(&window, LENGTH_BYTES, &length))
+        return CUT_OFF;
+    if (length > LIMIT_MESSAGE_BYTES || source_offset(source) + LENGTH_BYTES + length > end)
+        return DAMAGED;
+    window = source_peek(source, LENGTH_BYTES + (size_t)length);
+    *message = slice_first(slice_after(window, LENGTH_BYTES), (size_t)length);
+    if (message->length < length)
+        return CUT_OFF;
+    source_consume(source, LENGTH_BYTES + (size_t)length);
+    return GOING;
+}
+
+static bool is_known_string(const struct report *report, struct slice text)
+{
+    VEC_EACH (string, &report->strings)
+        if (slices_equal(string->name, text))
+            return true;
+    return false;
+}
+
+// A table holds no string twice. So one that repeats a string replaces the last, and any other
+// continues it.
+static void read_strings(struct report *report, struct slice table)
+{
+    if (table.length && is_known_string(report, message_field(table, TABLE_STRING).bytes))
+        report->strings.count = 0;
+    struct buffer name = {0};
+    for (struct protobuf_field field; message_next(&table, TABLE_STRING, &field);) {
+        buffer_truncate(&name, 0);
+        utf8_add_valid(&name, field.bytes);
+        VEC_PUSH(&report->strings,
+                 (struct report_string){
+                     .name = {arena_copy(&report->arena, buffer_slice(&name)), name.length}});
+    }
+    buffer_free(&name);
+}
+
+static enum progress read_block(struct report *report)
+{
+    struct source *source = report->page.source;
+    struct slice header, message;
+    enum progress progress = take_message(source, UINT64_MAX, &header);
+    if (progress != GOING)
+        return progress;
+    struct protobuf_field payload = message_field(header, BLOCK_BYTES);
+    uint64_t sources = message_field(header, BLOCK_SOURCES).value;
+    uint64_t results[COUNT_OF(result_counts)];
+    for (size_t kind = 0; kind < COUNT_OF(results); kind++)
+        results[kind] = message_field(header, result_counts[kind]).value;
+    struct slice process = message_field(header, BLOCK_PROCESS).bytes;
+    report->process = process.length ? (uint32_t)message_field(process, PROCESS_ID).value : 0;
+    read_strings(report, message_field(header, BLOCK_STRINGS).bytes);
+    for (struct protobuf_field field; protobuf_next(&header, &field);)
+        continue;
+    if (header.length)
+        return DAMAGED;
+
+    uint64_t end = payload.number ? source_offset(source) + (uint32_t)payload.value : UINT64_MAX;
+    while (sources-- && (progress = take_message(source, end, &message)) == GOING)
+        modules_add(&report->modules, report->process, message);
+    for (enum result_kind kind = 0; kind < COUNT_OF(results) && progress == GOING; kind++)
+        while (results[kind]-- && (progress = take_message(source, end, &message)) == GOING)
+            report_read_result(report, kind, message);
+    // What is left would be a kind of result that later versions add.
+    if (progress == GOING && payload.number && source_offset(source) < end) {
+        report->damaged_results++;
+        return source_skip(source, end - source_offset(source)) ? GOING : CUT_OFF;
+    }
+    return progress;
+}
+
+static void report_problems(struct report *report, enum progress progress)
+{
+    struct diagnostics *diagnostics = &report->page.run->diagnostics;
+    const char *path = report->page.path;
+    uint64_t count = report->page.launches;
+    enum severity severity = count ? SEVERITY_WARNING : SEVERITY_ERROR;
+    if (progress != GOING)
+        diagnose(diagnostics, severity, progress == CUT_OFF ? "truncated" : "malformed", path, 0,
+                 "is %s at byte %" PRIu64 ", after %" PRIu64 " whole result%s",
+                 progress == CUT_OFF ? "cut off in the message" : "damaged",
+                 source_offset(report->page.source), count, plural((double)count));
+    else if (!count && !report->damaged_results)
+        diagnostic_set_fix(diagnostics,
+                           diagnose(diagnostics, SEVERITY_ERROR, "no_dispatches", path, 0,
+                                    "is a report in which no kernel was profiled"),
+                           "ncu --set full --target-processes all -o report PROGRAM");
+    if (report->damaged_results)
+        diagnose(diagnostics, severity, "skipped_rows", path, 0,
+                 "has %" PRIu64 " damaged or unknown result%s, which went unused",
+                 report->damaged_results, plural((double)report->damaged_results));
+    if (report->unnamed_metrics)
+        diagnose(diagnostics, SEVERITY_WARNING, "malformed", path, 0,
+                 "has %" PRIu64 " metric value%s with no name, which went unused",
+                 report->unnamed_metrics, plural((double)report->unnamed_metrics));
+    if (report->modules.has_damaged_lines)
+        diagnose(diagnostics, SEVERITY_WARNING, "malformed", path, 0,
+                 "has a line table that is damaged or later than DWARF 4, so some instructions "
+                 "have no source line");
+}
+
+static void read_report(struct report *report)
+{
+    struct source *source = report->page.source;
+    struct run *run = report->page.run;
+    struct slice file_header;
+    launch_init(&report->launch, &report->page);
+    source_skip(source, signature.length);
+    enum progress progress = take_message(source, UINT64_MAX, &file_header);
+    while (progress == GOING && source_peek(source, 1).length)
+        progress = read_block(report);
+    if (!source_failed(source))
+        report_problems(report, progress);
+    modules_set_texts(&report->modules, &run->sites);
+    struct run_input *noted = run_note_input(run, report->page.path, format);
+    noted->has_counters = report->page.launches > 0;
+    noted->has_sites = report->has_sites;
+
+    launch_free(&report->launch);
+    page_finish(&report->page, noted->has_counters);
+    modules_free(&report->modules);
+    VEC_FREE(&report->strings);
+    VEC_FREE(&report->code.modules);
+    VEC_FREE(&report->code.metrics);
+    arena_free(&report->arena);
+}
+
+static bool is_first_copy(struct intern *seen, struct source *source)
+{
+    uint32_t known = intern_count(seen);
+    return intern_add(seen, slice_first(source_peek(source, IDENTITY_BYTES), IDENTITY_BYTES)) ==
+           known;
+}
+
+// Reports side by side in a directory are more often attempts than ranks; adding them up would
+// give a confident answer about a run that never happened.
+static bool is_one_run(struct run *run, const struct input *inputs, size_t count)
+{
+    struct intern seen = {0};
+    VEC(const char *) names = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct source *source = source_open(inputs[i].path, &run->diagnostics, NULL);
+        if (source && is_first_copy(&seen, source))
+            VEC_PUSH(&names, inputs[i].path);
+        source_close(source);
+    }
+    bool is_one = names.count <= 1;
+    if (!is_one) {
+        struct buffer list = {0};
+        buffer_add_list(&list, names.items, names.count, 8);
+        diagnostic_set_fix(&run->diagnostics,
+                           diagnose(&run->diagnostics, SEVERITY_ERROR, "several_runs",
+                                    inputs->argument, 0, "holds %zu Nsight Compute reports: %s",
+                                    names.count, buffer_text(&list)),
+                           "name one of them, or name each if they are ranks of one run");
+        buffer_free(&list);
+    }
+    VEC_FREE(&names);
+    intern_free(&seen);
+    return is_one;
+}
+
+static void read_files(struct run *run, struct input *inputs, size_t count)
+{
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && inputs[end].argument == inputs[first].argument)
+            end++;
+        if (end - first > 1 && !is_one_run(run, &inputs[first], end - first))
+            return;
+    }
+    struct report_set set = {0};
+    struct intern seen = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct report report = {
+            .set = &set,
+            .page = {.run = run,
+                     .source = input_open(&inputs[i], run),
+                     .path = inputs[i].path,
+                     .has_several_processes = inputs[0].argument != inputs[count - 1].argument}};
+        if (report.page.source && is_first_copy(&seen, report.page.source))
+            read_report(&report);
+        else if (report.page.source)
+            diagnose(&run->diagnostics, SEVERITY_NOTE, "several_runs", inputs[i].path, 0,
+                     "is a copy of a report that was already read, and is not counted again");
+        source_close(report.page.source);
+    }
+    kernel_names_finish(&set.names, run);
+    intern_free(&seen);
+    intern_free(&set.variants);
+    VEC_FREE(&set.variant_starts);
+    VEC_FREE(&set.variant_counts);
+}
+
+const struct importer ncu_report_importer = {format, probe, NULL, read_files};
