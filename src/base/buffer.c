@@ -85,3 +85,20 @@ void buffer_free(struct buffer *buffer)
     free(buffer->bytes);
     *buffer = (struct buffer){0};
 }
+
+void buffer_add_shell_word(struct buffer *buffer, const char *text)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@%";
+    if (*text && !text[strspn(text, plain)]) {
+        buffer_add(buffer, text);
+        return;
+    }
+    buffer_add_char(buffer, '\'');
+    for (; *text; text++) {
+        if (*text == '\'')
+            buffer_add(buffer, "'\\'");
+        buffer_add_char(buffer, *text);
+    }
+    buffer_add_char(buffer, '\'');
+}

@@ -21,6 +21,8 @@ __attribute__((format(printf, 2, 0))) void buffer_vprintf(struct buffer *buffer,
 void buffer_add_item(struct buffer *buffer, const char *separator, const char *item);
 // Adds "a, b and c"; past `most` items, "a, b and 7 more".
 void buffer_add_list(struct buffer *buffer, const char *const *items, size_t count, size_t most);
+// Adds the text as one word of a shell command, in quotes if it needs them.
+void buffer_add_shell_word(struct buffer *buffer, const char *text);
 // Keeps the first `length` bytes, and the memory.
 void buffer_truncate(struct buffer *buffer, size_t length);
 void buffer_free(struct buffer *buffer);

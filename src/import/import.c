@@ -1,6 +1,7 @@
 #include "import/import.h"
 
 #include "import/importer.h"
+#include "import/timeline/repeats.h"
 #include "import/walk.h"
 #include "read/foreign_db.h"
 
@@ -136,6 +137,7 @@ bool import_paths(struct run *run, const char *const *paths, size_t count,
         probe_argument(&import, &list, paths[i]);
     for (size_t i = 0; importers[i]; i++)
         run_importer(&import, importers[i]);
+    drop_repeated_processes(run);
     VEC_FREE(&import.inputs);
     file_list_free(&list);
     return !has_error(run);

@@ -88,6 +88,12 @@ static inline bool event_is_on_device(const struct event *event)
     return event->kind <= EVENT_FILL;
 }
 
+// Differences of such times cannot overflow. Analysis takes any other for a missing time.
+static inline bool trace_time_is_sane(int64_t ns)
+{
+    return ns > -((int64_t)1 << 60) && ns < (int64_t)1 << 62;
+}
+
 const char *event_kind_name(enum event_kind kind);
 
 // A number for lane.process that no earlier process has: the rank, else the pid, where it is free.

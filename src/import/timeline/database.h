@@ -1,0 +1,44 @@
+// Reads the tables of a trace database by column name, since versions add and drop columns.
+// Joins are made here and not in SQL, whose speed would depend on the file's indexes.
+#pragma once
+
+#include "import/importer.h"
+
+struct database {
+    struct run *run;
+    struct input *input;
+    const char *suffix; // of every table's name
+    uint64_t skipped_rows;
+    struct intern processes; // the file's own ids
+    VEC(int64_t) process_numbers;
+};
+
+// `columns` are separated by spaces. One that the table lacks reads as NULL, or is an error if it
+// is marked with a leading '!'. NULL, which is no rows, if there is no such table.
+sqlite3_stmt *database_rows(struct database *database, const char *table, const char *columns,
+                            const char *order);
+// Finalises the statement at the end, and reports damage.
+bool database_next(struct database *database, sqlite3_stmt *rows);
+// The value for lane.process. An id of NO_NUMBER stands for the file's first process.
+int64_t database_process(struct database *database, int64_t id, int64_t pid);
+// Reports the skipped rows.
+void database_close(struct database *database);
+
+// NULL reads as NO_NUMBER, NaN and empty.
+int64_t cell_integer(sqlite3_stmt *row, int column);
+double cell_number(sqlite3_stmt *row, int column);
+struct slice cell_text(sqlite3_stmt *row, int column);
+
+// A table held in memory, keyed by its first column. A zeroed one is empty.
+struct lookup {
+    struct intern keys, texts;
+    size_t width;
+    VEC(struct lookup_cell) cells;
+};
+
+void lookup_load(struct lookup *lookup, struct database *database, const char *table,
+                 const char *columns);
+// Columns count from the key, which is 0. These give NO_NUMBER and empty for an unknown key.
+int64_t lookup_integer(const struct lookup *lookup, int64_t key, size_t column);
+struct slice lookup_text(const struct lookup *lookup, int64_t key, size_t column);
+void lookup_free(struct lookup *lookup);

@@ -1,0 +1,125 @@
+#include "import/timeline/names.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "model/kernel_name.h"
+
+uint8_t copy_flags(struct slice name)
+{
+    static const struct {
+        const char *part;
+        uint8_t flag;
+    } parts[] = {
+        {"HtoD", COPY_TO_DEVICE},         {"H2D", COPY_TO_DEVICE},
+        {"HostToDevice", COPY_TO_DEVICE}, {"HOST_TO_DEVICE", COPY_TO_DEVICE},
+        {"DtoH", COPY_TO_HOST},           {"D2H", COPY_TO_HOST},
+        {"DeviceToHost", COPY_TO_HOST},   {"DEVICE_TO_HOST", COPY_TO_HOST},
+        {"DtoD", COPY_ON_DEVICE},         {"D2D", COPY_ON_DEVICE},
+        {"Pageable", COPY_PAGEABLE},      {"Pinned", COPY_PINNED},
+    };
+    uint8_t flags = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (slice_find(name, parts[i].part))
+            flags |= parts[i].flag;
+    return flags;
+}
+
+bool device_event_kind(struct slice name, uint8_t *kind)
+{
+    if (slice_is(name, "<barrier packet>") || slice_is(name, "Marker"))
+        return false;
+    bool names_direction = copy_flags(name) || slice_matches(name, "Copy*To*");
+    if (slice_is_ignoring_case(slice_first(name, 7), "memcpy ") || slice_is(name, "async-copy") ||
+        (names_direction &&
+         (slice_starts_with(name, "Copy") || slice_starts_with(name, "Memcpy") ||
+          slice_starts_with(name, "MEMCPY")) &&
+         !slice_find(name, "(")))
+        *kind = EVENT_COPY;
+    else if (slice_is_ignoring_case(slice_take_word(&(struct slice){name.text, name.length}),
+                                    "memset") ||
+             slice_is(name, "FillBuffer"))
+        *kind = EVENT_FILL;
+    else
+        *kind = EVENT_KERNEL;
+    return true;
+}
+
+static bool is_call_of(struct slice name, const char *library)
+{
+    return slice_drop_prefix(&name, library) && name.length && *name.text >= 'A' &&
+           *name.text <= 'Z';
+}
+
+uint8_t host_event_kind(struct slice name)
+{
+    if (is_call_of(name, "cuda") || is_call_of(name, "cu") || is_call_of(name, "hip") ||
+        is_call_of(name, "__hip") || is_call_of(name, "cl"))
+        return EVENT_API;
+    if (slice_starts_with(name, "hsa_"))
+        return EVENT_LOW_LEVEL_API;
+    if (is_call_of(name, "MPI_") || is_call_of(name, "nccl"))
+        return EVENT_COMMUNICATION;
+    return EVENT_HOST_FUNCTION;
+}
+
+uint8_t rocm_category_kind(struct slice category)
+{
+    static const struct {
+        const char *pattern;
+        uint8_t kind;
+    } kinds[] = {
+        {"HIP_*", EVENT_API},
+        {"*hip_api", EVENT_API},
+        {"HSA_*", EVENT_LOW_LEVEL_API},
+        {"*hsa_api", EVENT_LOW_LEVEL_API},
+        {"MARKER_CORE*", EVENT_MARKER},
+        {"MARKER_API", EVENT_MARKER},
+        {"*marker_api", EVENT_MARKER},
+        {"user", EVENT_MARKER},
+        {"kokkos", EVENT_MARKER},
+        {"RCCL_*", EVENT_COMMUNICATION},
+        {"*rccl*", EVENT_COMMUNICATION},
+        {"mpi", EVENT_COMMUNICATION},
+    };
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (slice_matches(category, kinds[i].pattern))
+            return kinds[i].kind;
+    return EVENT_HOST_FUNCTION;
+}
+
+void name_event(struct run *run, struct event *event, struct slice name)
+{
+    if (!name.length)
+        name = slice_of("(unnamed)");
+    event->name = event->kind == EVENT_KERNEL ? run_kernel(run, kernel_name_without_suffix(name))
+                                              : run_name(run, name);
+    if (event->kind == EVENT_COPY)
+        event->flags |= copy_flags(name);
+}
+
+struct event_detail amd_launch_detail(const double grid[static 3], const double block[static 3],
+                                      double lds_bytes, double scratch_bytes, double registers)
+{
+    struct event_detail detail = {NAN, 1, 1, lds_bytes, scratch_bytes, registers};
+    for (int axis = 0; axis < 3; axis++) {
+        detail.blocks *= block[axis] > 0 ? ceil(grid[axis] / block[axis]) : NAN;
+        detail.block_size *= block[axis];
+    }
+    return detail;
+}
+
+int64_t last_word_number(struct slice text)
+{
+    const char *space = text.length ? memrchr(text.text, ' ', text.length) : NULL;
+    int64_t number;
+    return parse_integer(space ? slice_between(space + 1, slice_end(text)) : text, &number)
+               ? number
+               : NO_NUMBER;
+}
+
+const char *nvidia_arch(struct run *run, int64_t major, int64_t minor)
+{
+    return major > 0 && major < 100 && minor >= 0 && minor < 10
+               ? arena_printf(&run->arena, "sm_%d%d", (int)major, (int)minor)
+               : NULL;
+}
