@@ -1,5 +1,7 @@
 #include "model/sites.h"
 
+#include "base/buffer.h"
+
 uint32_t sites_at(struct sites *sites, uint32_t kernel, uint64_t address, struct source_place place)
 {
     uint64_t key[] = {kernel, address,
@@ -9,6 +11,24 @@ uint32_t sites_at(struct sites *sites, uint32_t kernel, uint64_t address, struct
         VEC_PUSH(&sites->list, (struct site){kernel, address, place, {NO_ID, 0}, NULL, NO_ID, {0}});
     else if (!sites->list.items[site].place.line)
         sites->list.items[site].place = place;
+    return site;
+}
+
+uint32_t sites_at_instruction(struct sites *sites, uint32_t kernel, struct slice instruction,
+                              struct source_place place, struct source_place call)
+{
+    // Longer than any key of sites_at, so that the two never meet.
+    uint32_t head[8] = {kernel, place.file, place.line, call.file, call.line};
+    struct buffer key = {0};
+    buffer_add_slice(&key, KEY_OF(head));
+    buffer_add_slice(&key, instruction);
+    uint32_t site = intern_add(&sites->keys, buffer_slice(&key));
+    buffer_free(&key);
+    if (site == sites->list.count) {
+        const char *text =
+            instruction.length ? intern_text(&sites->keys, site) + sizeof head : NULL;
+        VEC_PUSH(&sites->list, (struct site){kernel, NO_ADDRESS, place, call, text, NO_ID, {0}});
+    }
     return site;
 }
 

@@ -22,13 +22,15 @@ struct source_place {
 struct machine_instruction {
     const char *mnemonic; // "LDG"; empty for plain arithmetic; NULL if nothing was decoded
     int32_t jump;         // from a branch to its target, in bytes
-    uint8_t sets, awaits; // scoreboards, one bit each
+    // Scoreboards, one bit each: busy until the result is written, busy until the operands are
+    // read, and waited for.
+    uint8_t guards_result, guards_operands, awaits;
     bool is_conditional, has_jump;
 };
 
 struct site {
     uint32_t kernel;           // NO_ID if the input does not name it
-    uint64_t address;          // from the kernel's first instruction; NO_ADDRESS for a whole line
+    uint64_t address;          // from the kernel's first instruction; or NO_ADDRESS
     struct source_place place; // the innermost line
     struct source_place call;  // for inlined code, the line in the kernel's own body that calls it
     const char *instruction;   // disassembly, or NULL
@@ -54,6 +56,9 @@ struct sites {
 // Finds or adds a site, keyed by its address or, with NO_ADDRESS, by its place. Returns its index.
 uint32_t sites_at(struct sites *sites, uint32_t kernel, uint64_t address,
                   struct source_place place);
+// As sites_at, for an input that names instructions and gives no addresses.
+uint32_t sites_at_instruction(struct sites *sites, uint32_t kernel, struct slice instruction,
+                              struct source_place place, struct source_place call);
 // The column's id. Records that it was collected for this kernel, so that no value means zero.
 uint32_t sites_column(struct sites *sites, uint32_t kernel, const char *name);
 bool sites_has_column(const struct sites *sites, uint32_t kernel, uint32_t column);

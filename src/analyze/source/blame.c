@@ -83,11 +83,10 @@ static void add_machine_facts(const struct site *site, struct instruction *instr
 {
     const struct machine_instruction *machine = &site->machine;
     instruction->kinds |= sass_kinds(slice_of(machine->mnemonic));
-    if (machine->sets && !instruction->kinds)
+    if (machine->guards_result && !instruction->kinds)
         instruction->kinds = KIND_QUEUED;
-    instruction->is_followed = instruction->has_scoreboards = true;
-    instruction->sets = machine->sets;
-    instruction->awaits = machine->awaits;
+    instruction->is_followed = true;
+    instruction->machine = machine;
     instruction->is_conditional = machine->is_conditional;
     instruction->target =
         machine->has_jump ? site->address + (uint64_t)(int64_t)machine->jump : NO_ADDRESS;

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 
 enum {
-    MOST_PENDING = 96,       // bounds the work for each instruction; the oldest is then forgotten
+    MOST_PENDING = 128,      // bounds the work for each instruction; the oldest is then forgotten
     MOST_FIXED_LATENCY = 16, // instructions, after which any result of fixed latency has arrived
     LONG_KINDS = KIND_GLOBAL | KIND_LOCAL | KIND_GENERIC | KIND_POLL,
     SHORT_KINDS = KIND_SHARED | KIND_CONSTANT | KIND_GENERIC | KIND_SPECIAL | KIND_QUEUED,
@@ -13,6 +13,10 @@ enum {
     MAYBE_SHORT_KINDS = KIND_FP64 | KIND_MATRIX,
     SYNC_KINDS = KIND_BARRIER | KIND_FENCE,
 };
+
+// A pending item is an instruction's index. With this bit it stands for the reading of its
+// operands, which whoever overwrites one of them waits for; without, for its result.
+#define OPERANDS 0x80000000U
 
 struct pending {
     uint32_t items[MOST_PENDING];
@@ -95,38 +99,52 @@ static void follow_branch(struct walk *walk, size_t index)
         walk->pending.count = 0;
 }
 
-static bool needs(const struct instruction *user, const struct instruction *producer)
+static bool needs_result(const struct instruction *user, const struct instruction *producer)
 {
     if (producer->kinds & KIND_ASYNC_COPY && user->kinds & KIND_ASYNC_WAIT)
         return true;
-    if (user->has_scoreboards)
-        return producer->sets & user->awaits;
+    if (user->machine && producer->machine)
+        return producer->machine->guards_result & user->machine->awaits;
     return resources_overlap(&producer->writes, &user->reads) ||
            resources_overlap(&producer->writes, &user->writes);
 }
 
-// Without operands, the latest access to each space stands for all the earlier ones.
-static bool replaces(const struct instruction *later, const struct instruction *earlier)
+static bool needs_operands(const struct instruction *user, const struct instruction *producer)
+{
+    if (user->machine && producer->machine)
+        return producer->machine->guards_operands & user->machine->awaits;
+    return resources_overlap(&producer->reads, &user->writes);
+}
+
+static bool ends(const struct instruction *later, const struct instruction *earlier, uint32_t item)
 {
     if (earlier->kinds & SYNC_KINDS)
         return later->kinds & earlier->kinds & SYNC_KINDS;
     if (later->is_followed)
-        return needs(later, earlier);
+        return needs_result(later, earlier) || (item & OPERANDS && needs_operands(later, earlier));
+    // With nothing to follow, the latest access to each space stands for all the earlier ones.
     return later->kinds & (KIND_LOAD | KIND_ATOMIC) &&
            !(later->kinds & LONG_KINDS) == !(earlier->kinds & LONG_KINDS);
 }
 
-static bool is_producer(const struct instruction *instruction)
+static bool has_late_result(const struct instruction *instruction)
 {
     unsigned kinds = instruction->kinds;
     if (kinds & (SYNC_KINDS | KIND_ASYNC_COPY))
         return true;
-    if (instruction->has_scoreboards)
-        return instruction->sets;
+    if (instruction->machine)
+        return instruction->machine->guards_result;
     if (!instruction->is_followed)
         return kinds & (KIND_LOAD | KIND_ATOMIC);
     return kinds & (LONG_KINDS | SHORT_KINDS | MAYBE_SHORT_KINDS) &&
            resources_overlap(&instruction->writes, &instruction->writes);
+}
+
+static bool reads_late(const struct instruction *instruction)
+{
+    if (instruction->machine)
+        return instruction->machine->guards_operands && !(instruction->kinds & SYNC_KINDS);
+    return instruction->is_followed && instruction->kinds & KIND_ANY_ACCESS;
 }
 
 static void advance(struct walk *walk, size_t index)
@@ -134,28 +152,34 @@ static void advance(struct walk *walk, size_t index)
     const struct instruction *list = walk->code->list.items;
     struct pending *pending = &walk->pending;
     size_t kept = 0;
-    for (size_t i = 0; i < pending->count; i++)
-        if (!replaces(&list[index], &list[pending->items[i]]))
-            pending->items[kept++] = pending->items[i];
+    for (size_t i = 0; i < pending->count; i++) {
+        uint32_t item = pending->items[i];
+        if (!ends(&list[index], &list[item & ~OPERANDS], item))
+            pending->items[kept++] = item;
+    }
     pending->count = kept;
-    if (is_producer(&list[index]))
+    if (reads_late(&list[index]))
+        remember(pending, (uint32_t)index | OPERANDS);
+    if (has_late_result(&list[index]))
         remember(pending, (uint32_t)index);
     if (list[index].kinds & KIND_BRANCH)
         follow_branch(walk, index);
 }
 
-static struct pending awaited(const struct walk *walk, size_t index, unsigned kinds)
+// Adds the instructions of these kinds that this one waits for; `part` is OPERANDS or 0.
+static void find_awaited(const struct walk *walk, size_t index, unsigned kinds, uint32_t part,
+                         struct pending *found)
 {
     const struct instruction *list = walk->code->list.items, *user = &list[index];
-    struct pending found;
-    found.count = 0;
     for (size_t i = 0; i < walk->pending.count; i++) {
-        const struct instruction *producer = &list[walk->pending.items[i]];
-        if (producer->kinds & kinds &&
-            (kinds & SYNC_KINDS || !user->is_followed || needs(user, producer)))
-            found.items[found.count++] = walk->pending.items[i];
+        uint32_t item = walk->pending.items[i];
+        const struct instruction *producer = &list[item & ~OPERANDS];
+        if ((item & OPERANDS) != part || !(producer->kinds & kinds))
+            continue;
+        if (kinds & SYNC_KINDS || !user->is_followed ||
+            (part ? needs_operands(user, producer) : needs_result(user, producer)))
+            found->items[found->count++] = item & ~OPERANDS;
     }
-    return found;
 }
 
 static void blame_pending(struct walk *walk, size_t index, enum reason reason, unsigned kinds,
@@ -163,9 +187,13 @@ static void blame_pending(struct walk *walk, size_t index, enum reason reason, u
 {
     if (code_stalls(walk->code, index, reason) == 0)
         return;
-    struct pending found = awaited(walk, index, kinds);
+    struct pending found;
+    found.count = 0;
+    find_awaited(walk, index, kinds, 0, &found);
     if (!found.count)
-        found = awaited(walk, index, fallback_kinds);
+        find_awaited(walk, index, fallback_kinds, 0, &found);
+    if (!found.count)
+        find_awaited(walk, index, kinds | fallback_kinds, OPERANDS, &found);
     code_blame(walk->code, index, reason, found.items, found.count);
 }
 
@@ -182,7 +210,7 @@ static void blame_fixed_wait(struct walk *walk, size_t index)
         if (walk->arrivals[at].is_target || earlier->kinds & KIND_BRANCH)
             break;
         if (!code_site(walk->code, index)->instruction
-                ? earlier->has_scoreboards
+                ? earlier->machine != NULL
                 : !(earlier->kinds & (LONG_KINDS | SHORT_KINDS)) &&
                       resources_overlap(&earlier->writes, &list[index].reads))
             producer = (uint32_t)at - 1;

@@ -50,10 +50,9 @@ struct instruction {
     uint32_t site;
     unsigned kinds;
     struct resources reads, writes;
-    uint64_t target;  // of a branch, as the input spells it, or NO_ADDRESS
-    bool is_followed; // its registers or its scoreboards are known
-    bool has_scoreboards;
-    uint8_t sets, awaits; // scoreboards; exact, where registers are only evidence
+    uint64_t target;                           // of a branch, as the input spells it, or NO_ADDRESS
+    bool is_followed;                          // its registers or its scoreboards are known
+    const struct machine_instruction *machine; // exact, where registers are evidence; or NULL
     bool is_conditional;
 };
 

@@ -45,6 +45,21 @@ static enum progress take_message(struct source *source, uint64_t end, struct sl
     return GOING;
 }
 
+static enum progress take_source(struct report *report, uint64_t end, struct slice *message)
+{
+    struct source *source = report->page.source;
+    uint64_t start = source_offset(source), length;
+    struct slice rest = report->modules.mapped_file;
+    if (start >= rest.length)
+        return take_message(source, end, message);
+    rest = slice_after(rest, (size_t)start);
+    if (!take_little_endian(&rest, LENGTH_BYTES, &length) || length > rest.length ||
+        start + LENGTH_BYTES + length > end)
+        return take_message(source, end, message);
+    *message = slice_first(rest, (size_t)length);
+    return source_skip(source, LENGTH_BYTES + length) ? GOING : CUT_OFF;
+}
+
 static bool is_known_string(const struct report *report, struct slice text)
 {
     VEC_EACH (string, &report->strings)
@@ -91,7 +106,7 @@ static enum progress read_block(struct report *report)
         return DAMAGED;
 
     uint64_t end = payload.number ? source_offset(source) + (uint32_t)payload.value : UINT64_MAX;
-    while (sources-- && (progress = take_message(source, end, &message)) == GOING)
+    while (sources-- && (progress = take_source(report, end, &message)) == GOING)
         modules_add(&report->modules, report->process, message);
     for (enum result_kind kind = 0; kind < COUNT_OF(results) && progress == GOING; kind++)
         while (results[kind]-- && (progress = take_message(source, end, &message)) == GOING)
@@ -140,6 +155,8 @@ static void read_report(struct report *report)
     struct run *run = report->page.run;
     struct slice file_header;
     launch_init(&report->launch, &report->page);
+    if (!source_is_decoded(source))
+        modules_map_file(&report->modules, report->page.path);
     source_skip(source, signature.length);
     enum progress progress = take_message(source, UINT64_MAX, &file_header);
     while (progress == GOING && source_peek(source, 1).length)

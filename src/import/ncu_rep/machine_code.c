@@ -1,5 +1,5 @@
-// NVIDIA does not document the encoding. These fields and opcodes were checked by setting the code
-// in reports beside their disassembly and their counts by opcode.
+// NVIDIA does not document the encoding. The tests set these opcodes beside the counts by opcode
+// that reports hold.
 #include "import/ncu_rep/machine_code.h"
 
 #include "read/protobuf.h"
@@ -31,6 +31,11 @@ static unsigned bits(uint64_t word, unsigned first, unsigned count)
     return (unsigned)(word >> first) & ((1U << count) - 1);
 }
 
+static uint8_t scoreboard_bit(unsigned number)
+{
+    return number == NO_SCOREBOARD ? 0 : (uint8_t)(1U << number);
+}
+
 // In words from the next instruction. From Hopper on, its low eight bits stand apart.
 static int32_t jump_of(uint64_t low, unsigned sm)
 {
@@ -48,10 +53,8 @@ struct machine_instruction machine_decode(struct slice code, unsigned sm)
         return decoded;
     const char *mnemonic = mnemonics[bits(low, 0, 9)];
     decoded.mnemonic = mnemonic ? mnemonic : "";
-    // One scoreboard covers the result and one the reading of operands, which is all a store has.
-    unsigned on_write = bits(high, 46, 3), on_read = bits(high, 49, 3);
-    unsigned scoreboard = on_write != NO_SCOREBOARD ? on_write : on_read;
-    decoded.sets = scoreboard != NO_SCOREBOARD ? (uint8_t)(1U << scoreboard) : 0;
+    decoded.guards_result = scoreboard_bit(bits(high, 46, 3));
+    decoded.guards_operands = scoreboard_bit(bits(high, 49, 3));
     decoded.awaits = (uint8_t)bits(high, 52, 6);
     decoded.is_conditional = bits(low, 12, 4) != TRUE_PREDICATE;
     if (!strcmp(decoded.mnemonic, "BRA")) {

@@ -1,5 +1,10 @@
 #include "import/ncu_rep/modules.h"
 
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "base/memory.h"
 #include "base/utf8.h"
 #include "import/ncu_rep/message.h"
@@ -13,6 +18,20 @@ enum source_field {
 };
 // Files and addresses are both lists of a name and a value.
 enum { LIST_ENTRY = 1, ENTRY_NAME = 1, ENTRY_VALUE = 2 };
+
+void modules_map_file(struct modules *modules, const char *path)
+{
+    struct stat status;
+    if (!strcmp(path, "-") || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (bytes != MAP_FAILED)
+        modules->mapped_file = (struct slice){bytes, (size_t)status.st_size};
+    close(descriptor);
+}
 
 static struct module *find_exactly(const struct modules *modules, int64_t process,
                                    uint64_t reference)
@@ -42,9 +61,10 @@ static struct module *add_cubin(struct modules *modules, struct slice cubin, uin
 {
     struct module *module = arena_alloc(&modules->arena, 1, sizeof *module);
     VEC_PUSH(&modules->list, module);
-    module->image = memcpy(xmalloc(cubin.length), cubin.text, cubin.length);
+    if ((uintptr_t)cubin.text - (uintptr_t)modules->mapped_file.text >= modules->mapped_file.length)
+        cubin.text = module->copy = memcpy(xmalloc(cubin.length), cubin.text, cubin.length);
     module->sm = (unsigned)((version >> 16 & 0xFF) * 10 + (version & 0xFF) % 10);
-    elf_open(&module->elf, (struct slice){module->image, cubin.length});
+    elf_open(&module->elf, cubin);
     return module;
 }
 
@@ -61,11 +81,31 @@ static void place_function(struct module *module, uint32_t name, uint64_t addres
     module->is_sorted = false;
 }
 
+// Without "." and "..", as the source page prints it: nvcc finds its headers through "bin/..".
+static void add_plain_path(struct buffer *out, struct slice path)
+{
+    if (slice_drop_prefix(&path, "/"))
+        buffer_add_char(out, '/');
+    size_t depth = 0;
+    while (path.length) {
+        struct slice part = slice_take_until(&path, '/');
+        if (slice_is(part, "..") && depth) {
+            const char *slash = memrchr(out->bytes, '/', out->length - 1);
+            buffer_truncate(out, slash ? (size_t)(slash + 1 - out->bytes) : 0);
+            depth--;
+        } else if (part.length && !slice_is(part, ".")) {
+            utf8_add_valid(out, part);
+            buffer_add(out, path.length ? "/" : "");
+            depth += !slice_is(part, "..");
+        }
+    }
+}
+
 static void add_source_file(struct modules *modules, struct slice file)
 {
     struct buffer name = {0};
     struct slice text = message_field(file, ENTRY_VALUE).bytes;
-    utf8_add_valid(&name, message_field(file, ENTRY_NAME).bytes);
+    add_plain_path(&name, message_field(file, ENTRY_NAME).bytes);
     if (text.length &&
         intern_add(&modules->source_names, buffer_slice(&name)) == modules->sources.count)
         VEC_PUSH(&modules->sources, (struct slice){arena_copy(&modules->arena, text), text.length});
@@ -166,8 +206,11 @@ static struct source_place source_place(const struct module *module, struct site
 {
     if (!place.line)
         return (struct source_place){NO_ID, 0};
-    return (struct source_place){
-        intern_add(&sites->files, module->lines.files.keys.items[place.file]), place.line};
+    struct buffer path = {0};
+    add_plain_path(&path, module->lines.files.keys.items[place.file]);
+    uint32_t file = intern_add(&sites->files, buffer_slice(&path));
+    buffer_free(&path);
+    return (struct source_place){file, place.line};
 }
 
 void modules_place_site(struct modules *modules, struct code_position at, struct sites *sites,
@@ -207,12 +250,14 @@ void modules_free(struct modules *modules)
 {
     VEC_EACH (entry, &modules->list) {
         struct module *module = *entry;
-        free(module->image);
+        free(module->copy);
         intern_free(&module->function_names);
         VEC_FREE(&module->function_symbols);
         VEC_FREE(&module->placed);
         line_table_free(&module->lines);
     }
+    if (modules->mapped_file.length)
+        munmap((void *)modules->mapped_file.text, modules->mapped_file.length);
     VEC_FREE(&modules->list);
     VEC_FREE(&modules->referenced);
     VEC_FREE(&modules->sources);

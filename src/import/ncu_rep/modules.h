@@ -10,7 +10,7 @@ struct placed_function {
 };
 
 struct module {
-    char *image;
+    char *copy; // of the image, unless that lies in the mapped file
     struct elf elf;
     unsigned sm; // 90 for sm_90, or 0
     bool has_symbols, has_lines, is_sorted;
@@ -22,6 +22,7 @@ struct module {
 
 // A zeroed set is empty.
 struct modules {
+    struct slice mapped_file; // empty for a pipe or a compressed file
     VEC(struct module *) list;
     struct intern references;
     VEC(struct module *) referenced;
@@ -39,6 +40,9 @@ struct code_position {
     struct slice code; // from there to the end of the function
 };
 
+// Cubins are half of a report and little of them is used, so where it can be, the file is mapped
+// and they stay in it.
+void modules_map_file(struct modules *modules, const char *path);
 // Takes in a source message, which may add to an earlier one. Returns its module or NULL.
 struct module *modules_add(struct modules *modules, int64_t process, struct slice message);
 struct module *modules_find(const struct modules *modules, int64_t process, uint64_t reference);
