@@ -29,7 +29,36 @@ static void link_column(struct graph *graph, struct buffer *name, uint32_t input
         VEC_PUSH(&graph->first_links, NO_ID);
     VEC_PUSH(&graph->links, (struct input_link){input, graph->first_links.items[column]});
     graph->first_links.items[column] = (uint32_t)graph->links.count - 1;
-    buffer_truncate(name, 0);
+}
+
+// Links the name, and every spelling that the aliases make of it, one after another.
+static void link_spellings(struct graph *graph, const struct scope *scope, struct slice name,
+                           uint32_t id)
+{
+    enum { MOST_SPELLINGS = 64 };
+    struct intern spellings = {0};
+    struct buffer text = {0};
+    intern_add(&spellings, name);
+    for (size_t i = 0; i < scope->aliases.count; i++) {
+        const struct alias *alias = &scope->aliases.items[i];
+        size_t known = spellings.keys.count;
+        for (size_t j = 0; j < known && j < MOST_SPELLINGS; j++) {
+            buffer_truncate(&text, 0);
+            if (!alias_respell(alias, spellings.keys.items[j], &text))
+                continue;
+            intern_add(&spellings, buffer_slice(&text));
+            struct graph_input *input = &graph->inputs.items[id];
+            if (!j && input->spelling == input->name && alias->name.text[0] != '*')
+                input->spelling = arena_copy(&graph->arena, buffer_slice(&text));
+        }
+    }
+    VEC_EACH (spelling, &spellings.keys) {
+        buffer_truncate(&text, 0);
+        buffer_add_slice(&text, *spelling);
+        link_column(graph, &text, id);
+    }
+    buffer_free(&text);
+    intern_free(&spellings);
 }
 
 uint32_t graph_input(struct graph *graph, const struct scope *scope, struct slice name,
@@ -44,15 +73,7 @@ uint32_t graph_input(struct graph *graph, const struct scope *scope, struct slic
         VEC_PUSH(&graph->inputs,
                  (struct graph_input){copy, copy, scope_input_kind(scope, name), reduction,
                                       graph_operation(graph, OP_INPUT, id, NO_ID, NO_ID)});
-        buffer_truncate(&text, name.length);
-        link_column(graph, &text, id);
-        VEC_EACH (alias, &scope->aliases) {
-            if (!alias_respell(alias, name, &text))
-                continue;
-            if (graph->inputs.items[id].spelling == copy)
-                graph->inputs.items[id].spelling = arena_copy(&graph->arena, buffer_slice(&text));
-            link_column(graph, &text, id);
-        }
+        link_spellings(graph, scope, name, id);
     }
     buffer_free(&text);
     return graph->inputs.items[id].operation;

@@ -166,9 +166,23 @@ enum input_kind scope_input_kind(const struct scope *scope, struct slice name)
     return instance.length ? scope_input_kind(scope, counter) : INPUT_UNDECLARED;
 }
 
+static bool respell_ending(struct slice ending, struct slice spelling, struct slice name,
+                           struct buffer *out)
+{
+    if (name.length < ending.length ||
+        !slices_equal(slice_after(name, name.length - ending.length), ending))
+        return false;
+    slice_drop_prefix(&spelling, "*");
+    buffer_add_slice(out, slice_first(name, name.length - ending.length));
+    buffer_add_slice(out, spelling);
+    return true;
+}
+
 bool alias_respell(const struct alias *alias, struct slice name, struct buffer *out)
 {
     struct slice prefix = alias->name, spelling = alias->spelling;
+    if (prefix.length > 1 && slice_drop_prefix(&prefix, "*"))
+        return respell_ending(prefix, spelling, name, out);
     bool is_pattern = slice_drop_suffix(&prefix, "*");
     slice_drop_suffix(&spelling, "*");
     struct slice rest = slice_after(name, prefix.length);
