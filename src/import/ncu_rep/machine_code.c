@@ -22,7 +22,7 @@ static const char *const mnemonics[512] = {
     [0x188] = "STS",      [0x18A] = "ATOM",   [0x18B] = "ATOM",   [0x18C] = "ATOMS",
     [0x18D] = "ATOMS",    [0x18E] = "RED",    [0x192] = "MEMBAR", [0x1A2] = "ATOM",
     [0x1A3] = "ATOMG",    [0x1A6] = "REDG",   [0x1A7] = "SYNCS",  [0x1A8] = "ATOMG",
-    [0x1A9] = "ATOMG",    [0x1AE] = "LDGSTS", [0x1B2] = "SYNCS",  [0x1B4] = "UTMALDG",
+    [0x1A9] = "ATOMG",    [0x1AC] = "LDCU", [0x1AE] = "LDGSTS", [0x1B2] = "SYNCS",  [0x1B4] = "UTMALDG",
     [0x1B5] = "UTMASTG",  [0x1C6] = "FENCE",  [0x1F0] = "HGMMA",
 };
 

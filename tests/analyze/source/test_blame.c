@@ -108,6 +108,14 @@ TEST(barriers_fences_and_asynchronous_copies_take_their_stalls)
     assert_string_equal(column("blamed_membar"), "0 0 0 0 0 8 0");
 }
 
+TEST(overwriting_an_operand_waits_for_the_access_that_reads_it)
+{
+    BLAME(DOES("STG.E [R2.64], R4"), DOES("LDG.E R5, [R6.64]"),
+          HAS("IADD3 R3, R3, 0x1, RZ", "stall_long_scoreboard", 5),
+          HAS("FADD R4, R5, R5", "stall_long_scoreboard", 2));
+    assert_string_equal(column("blamed_long_scoreboard"), "5 2 0 0");
+}
+
 TEST(kinds_become_columns)
 {
     BLAME(DOES("STL.64 [R1], R2"), DOES("ATOMS.ADD R0, [R1], R2"), DOES("MUFU.RCP R0, R1"),
@@ -157,6 +165,7 @@ int main(void)
         cmocka_unit_test(a_loop_carries_a_load_to_its_top),
         cmocka_unit_test(the_other_arm_of_a_branch_is_not_blamed),
         cmocka_unit_test(barriers_fences_and_asynchronous_copies_take_their_stalls),
+        cmocka_unit_test(overwriting_an_operand_waits_for_the_access_that_reads_it),
         cmocka_unit_test(kinds_become_columns),
         cmocka_unit_test(without_text_the_nearest_earlier_load_is_blamed),
         cmocka_unit_test(an_amd_wait_goes_to_the_loads_that_it_covers),
