@@ -56,10 +56,13 @@ static struct slice range_name(struct slice range)
     return end ? slice_between(range.text, end) : slice_take_until(&range, ':');
 }
 
-static void add_ranges(struct launch *launch, struct slice cell)
+static void add_ranges(struct launch *launch, struct slice cell, bool start_with_ids)
 {
     for (slice_take_until(&cell, '"'); cell.length; slice_take_until(&cell, '"')) {
-        struct slice name = range_name(slice_take_until(&cell, '"'));
+        struct slice range = slice_take_until(&cell, '"');
+        if (start_with_ids)
+            slice_take_until(&range, ':');
+        struct slice name = range_name(range);
         if (name.length)
             launch_add_range(launch, name);
     }
@@ -75,6 +78,6 @@ void launch_columns_begin(const struct launch_columns *columns, const struct tab
     launch_set_device(launch, table_cell(table, columns->device),
                       table_cell(table, columns->capability));
     utf8_add_valid(&launch->device_name, table_cell(table, columns->device_name));
-    add_ranges(launch, table_cell(table, columns->free_ranges));
-    add_ranges(launch, table_cell(table, columns->nested_ranges));
+    add_ranges(launch, table_cell(table, columns->free_ranges), true);
+    add_ranges(launch, table_cell(table, columns->nested_ranges), false);
 }

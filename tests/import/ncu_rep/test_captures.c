@@ -93,7 +93,8 @@ static size_t compare_with_source_page(const struct sites *sites, const char *pa
         struct slice number = slice_take_until(&row, '"');
         double samples;
         assert_true(parse_number(slice_take_until(&rest, '"'), &samples));
-        uint32_t id = intern_add(&lines, slice_of(format_text("%s:%.*s", file, SLICE_ARGS(number))));
+        uint32_t id =
+            intern_add(&lines, slice_of(format_text("%s:%.*s", file, SLICE_ARGS(number))));
         VEC_EXTEND(&totals, (size_t)id + 1);
         totals.items[id] += samples;
     }

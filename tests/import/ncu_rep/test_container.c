@@ -31,9 +31,10 @@ static struct slice block(uint64_t process, struct slice strings, const char *na
                           struct slice fields)
 {
     struct slice result = framed(PB_JOIN(pb_text(7, name), fields));
-    return PB_JOIN(framed(PB_JOIN(pb_varint(2, 1), pb_bytes(4, strings),
-                                  pb_varint(5, result.length), PB_MESSAGE(6, pb_varint(1, process)))),
-                   result);
+    return PB_JOIN(
+        framed(PB_JOIN(pb_varint(2, 1), pb_bytes(4, strings), pb_varint(5, result.length),
+                       PB_MESSAGE(6, pb_varint(1, process)))),
+        result);
 }
 
 static struct slice timed(uint64_t process, uint64_t duration)
@@ -54,8 +55,9 @@ TEST(a_report_from_before_volta_gives_time_shape_and_samples)
     struct capture *capture = import(PB_JOIN(
         START, block(1, strings, "k()",
                      PB_JOIN(PB_MESSAGE(10, pb_varint(1, 4), pb_varint(2, 3), pb_varint(3, 1)),
-                             metric(0, 1500), metric_at(1, 0x1000, 8), metric_at(1, 0x1008, 8), metric_at(2, 0x1008, 4),
-                             metric_at(3, 0x1008, 2), metric_at(4, 0x1018, 70)))));
+                             metric(0, 1500), metric_at(1, 0x1000, 8), metric_at(1, 0x1008, 8),
+                             metric_at(2, 0x1008, 4), metric_at(3, 0x1008, 2),
+                             metric_at(4, 0x1018, 70)))));
     struct sites *sites = &capture->run.sites;
     assert_near(capture->dispatches.items[0].dispatch.duration_ns, 1500, 0);
     assert_near(capture->dispatches.items[0].dispatch.blocks, 12, 0);
@@ -69,11 +71,10 @@ TEST(a_report_from_before_volta_gives_time_shape_and_samples)
 
 TEST(a_later_string_table_continues_or_replaces_the_first)
 {
-    struct capture *capture = import(
-        PB_JOIN(START, block(1, STRING("a__x"), "k()", metric(0, 1)),
-                block(1, STRING("a__y"), "k()", metric(1, 2)),
-                block(2, PB_JOIN(STRING("a__y"), STRING("a__z")), "k()",
-                      PB_JOIN(metric(1, 3), metric(2, 4)))));
+    struct capture *capture = import(PB_JOIN(START, block(1, STRING("a__x"), "k()", metric(0, 1)),
+                                             block(1, STRING("a__y"), "k()", metric(1, 2)),
+                                             block(2, PB_JOIN(STRING("a__y"), STRING("a__z")),
+                                                   "k()", PB_JOIN(metric(1, 3), metric(2, 4)))));
     assert_near(capture_value(capture, 1, "a__y"), 2, 0);
     assert_near(capture_value(capture, 2, "a__z"), 3, 0);
     assert_contains(capture_message(capture, "malformed"), "1 metric value with no name");
@@ -107,8 +108,9 @@ TEST(a_cut_off_report_keeps_what_came_before)
 
 TEST(damage_and_emptiness_are_named)
 {
-    struct capture *capture = import(PB_JOIN(
-        START, block(1, PB_NOTHING, "bad()", slice_of("\x6A\x7F")), timed(1, 100), slice_of("junk")));
+    struct capture *capture =
+        import(PB_JOIN(START, block(1, PB_NOTHING, "bad()", slice_of("\x6A\x7F")), timed(1, 100),
+                       slice_of("junk")));
     assert_true(capture->succeeded);
     assert_int_equal(capture->dispatches.count, 1);
     assert_contains(capture_message(capture, "skipped_rows"), "1 damaged");
