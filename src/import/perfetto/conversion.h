@@ -30,6 +30,8 @@ struct conversion {
     const char *path;
     struct perfetto_decoder decoder;
     size_t first_event; // in run.trace
+    struct intern pids;
+    VEC(int64_t) processes; // by pid
     VEC(struct place) places;
     struct intern place_keys;
     VEC(uint8_t) category_kinds;              // by text; an event kind plus one, 0 until looked up
@@ -43,7 +45,8 @@ struct conversion {
 void convert_slice(void *conversion, const struct perfetto_slice *slice);
 
 // lanes.c
-uint32_t host_lane(struct conversion *conversion, uint32_t track, int64_t thread);
+int64_t track_process(struct conversion *conversion, uint32_t track);
+uint32_t track_lane(struct conversion *conversion, uint32_t track, int64_t thread);
 // Replaces the place in each of the file's events by its lane.
 void resolve_lanes(struct conversion *conversion);
 // The whole number that follows `label` in a track's name, or NO_NUMBER.

@@ -115,7 +115,7 @@ void convert_kernel_counters(struct conversion *conversion)
     bool is_indexed = false;
     for (uint32_t id = 0; id < decoder->tracks.count; id++) {
         const struct perfetto_track *track = &decoder->tracks.items[id];
-        struct launch_key key = {.process = decoder_process(decoder, id)};
+        struct launch_key key = {0};
         struct slice name;
         if (!track->points.count ||
             !split_counter_name(decoder_text(decoder, track->name), &name, &key.device))
@@ -123,6 +123,7 @@ void convert_kernel_counters(struct conversion *conversion)
         if (!is_indexed)
             index_launches(conversion, &all);
         is_indexed = true;
+        key.process = track_process(conversion, id);
         size_t known = all.readings.count;
         unmatched += join_track(&all, track, key);
         // A counter that fits no kernel is not recorded, so that a timemory file can supply it.
@@ -156,7 +157,7 @@ void convert_counter_tracks(struct conversion *conversion)
         uint32_t unit =
             track->unit == NO_ID ? NO_ID : run_name(run, decoder_text(decoder, track->unit));
         uint32_t kept =
-            trace_track(&run->trace, decoder_process(decoder, id), run_name(run, name), unit);
+            trace_track(&run->trace, track_process(conversion, id), run_name(run, name), unit);
         bool is_power = slice_matches(name, "GPU *Power*");
         VEC_EACH (point, &track->points) {
             if (is_power && point->value == NO_POWER_READING)

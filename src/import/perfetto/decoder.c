@@ -239,7 +239,7 @@ static bool read_event(struct perfetto_decoder *decoder, const struct sequence *
         read_event_field(decoder, sequence, &field, &event);
     if (rest.length)
         return false;
-    if (time < 0) {
+    if (time < 0 || !trace_time_is_sane(time)) {
         decoder->unplaced++;
         return true;
     }

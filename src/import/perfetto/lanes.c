@@ -32,7 +32,18 @@ static struct slice track_name(const struct conversion *conversion, int64_t trac
     return decoder_text(&conversion->decoder, conversion->decoder.tracks.items[track].name);
 }
 
-uint32_t host_lane(struct conversion *conversion, uint32_t track, int64_t thread)
+// Ranks on different hosts may have one pid, so each file's processes are its own.
+int64_t track_process(struct conversion *conversion, uint32_t track)
+{
+    int64_t pid = decoder_process(&conversion->decoder, track);
+    uint32_t id = intern_add(&conversion->pids, KEY_OF(pid));
+    if (id == conversion->processes.count)
+        VEC_PUSH(&conversion->processes,
+                 trace_add_process(&conversion->run->trace, NO_NUMBER, pid, conversion->path));
+    return conversion->processes.items[id];
+}
+
+uint32_t track_lane(struct conversion *conversion, uint32_t track, int64_t thread)
 {
     struct slice name = track_name(conversion, track);
     thread = either(conversion->decoder.tracks.items[track].tid, thread);
@@ -41,8 +52,7 @@ uint32_t host_lane(struct conversion *conversion, uint32_t track, int64_t thread
         thread = either(thread, number_after(name, "("));
     // A track that is no thread must not be taken for one.
     thread = either(thread, -1 - (int64_t)track);
-    return trace_lane(&conversion->run->trace, decoder_process(&conversion->decoder, track), thread,
-                      NO_ID);
+    return trace_lane(&conversion->run->trace, track_process(conversion, track), thread, NO_ID);
 }
 
 static uint32_t known_device(const struct known_devices *known, int64_t process, int64_t agent)
@@ -80,7 +90,7 @@ static uint32_t device_lane(struct conversion *conversion, const struct place *p
                             struct known_devices *known)
 {
     struct slice track = track_name(conversion, place->track);
-    int64_t process = decoder_process(&conversion->decoder, (uint32_t)place->track);
+    int64_t process = track_process(conversion, (uint32_t)place->track);
     int64_t number = stated_device(place, track);
     int64_t agent = place->kind == EVENT_KERNEL ? place->agent : copy_agent(place, track);
     uint32_t device = number == NO_NUMBER ? known_device(known, process, agent) : NO_ID;
@@ -101,8 +111,9 @@ static uint32_t lane_of(struct conversion *conversion, const struct place *place
 {
     if (place->is_hsa_record && conversion->has_hip_records)
         return NO_ID;
-    return place->kind <= EVENT_FILL ? device_lane(conversion, place, known)
-                                     : host_lane(conversion, (uint32_t)place->track, place->number);
+    return place->kind <= EVENT_FILL
+               ? device_lane(conversion, place, known)
+               : track_lane(conversion, (uint32_t)place->track, place->number);
 }
 
 void resolve_lanes(struct conversion *conversion)

@@ -45,8 +45,9 @@ static void read_file(struct run *run, struct input *input)
     struct source *source = input_open(input, run);
     if (!source)
         return;
-    struct conversion conversion = {
-        .run = run, .path = input->path, .first_event = run->trace.events.count};
+    struct conversion conversion = {.run = run,
+                                    .path = arena_strdup(&run->arena, input->path),
+                                    .first_event = run->trace.events.count};
     conversion.decoder.take = convert_slice;
     conversion.decoder.context = &conversion;
     perfetto_read_packets(source, (struct packet_sink){decoder_take_packet, &conversion.decoder});
@@ -62,6 +63,8 @@ static void read_file(struct run *run, struct input *input)
 
     decoder_free(&conversion.decoder);
     intern_free(&conversion.place_keys);
+    intern_free(&conversion.pids);
+    VEC_FREE(&conversion.processes);
     VEC_FREE(&conversion.places);
     VEC_FREE(&conversion.category_kinds);
     VEC_FREE(&conversion.dispatch_ids);

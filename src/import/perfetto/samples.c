@@ -62,7 +62,7 @@ static uint32_t *choose_lanes(struct conversion *conversion)
             const struct sampled_track *track = &conversion->sampled_tracks.items[id];
             if (track->is_overflow != overflow || !track->samples.count)
                 continue;
-            lanes[id] = host_lane(conversion, id, NO_NUMBER);
+            lanes[id] = track_lane(conversion, id, NO_NUMBER);
             if (!overflow)
                 intern_add(&timed, KEY_OF(lanes[id]));
             else if (intern_find(&timed, KEY_OF(lanes[id])) != NO_ID)

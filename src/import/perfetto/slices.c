@@ -1,7 +1,7 @@
 // Slices become events, by their category.
 #include "base/memory.h"
 #include "import/perfetto/conversion.h"
-#include "model/kernel_name.h"
+#include "import/timeline/names.h"
 
 // Categories whose slices need a closer look, numbered after the event kinds.
 enum { HIP_RECORD = 100, HSA_RECORD, TIMER_SAMPLE, OVERFLOW_SAMPLE, NOT_WORK };
@@ -15,15 +15,8 @@ static const struct {
     {"device_hip", HIP_RECORD},
     {"device_hsa", HSA_RECORD},
     {"rocm_hip", EVENT_API},
-    {"*hip_api", EVENT_API},
     {"rocm_hsa", EVENT_LOW_LEVEL_API},
-    {"*hsa_api", EVENT_LOW_LEVEL_API},
     {"*roctx", EVENT_MARKER},
-    {"*marker_api", EVENT_MARKER},
-    {"user", EVENT_MARKER},
-    {"kokkos", EVENT_MARKER},
-    {"mpi", EVENT_COMMUNICATION},
-    {"*rccl*", EVENT_COMMUNICATION},
     {"sampling", TIMER_SAMPLE},
     {"timer_sampling", TIMER_SAMPLE},
     {"overflow_sampling", OVERFLOW_SAMPLE},
@@ -39,33 +32,19 @@ static uint8_t category_kind(struct conversion *conversion, uint32_t category)
         if (slice_matches(decoder_text(&conversion->decoder, category), categories[i].pattern))
             *known = categories[i].kind + 1;
     if (!*known)
-        *known = EVENT_HOST_FUNCTION + 1;
+        *known = rocm_category_kind(decoder_text(&conversion->decoder, category)) + 1;
     return *known - 1;
 }
 
 // Omnitrace has one category for all device work, and annotations can be switched off.
 static uint8_t record_kind(struct slice name, struct slice operation)
 {
-    if (slice_is(operation, "BARRIER") || slice_is(name, "Marker") ||
-        slice_is_ignoring_case(name, "barrier"))
+    uint8_t kind;
+    if (slice_is(operation, "BARRIER") || slice_is(name, "BARRIER") ||
+        !device_event_kind(name, &kind))
         return NOT_WORK;
-    if (slice_is(name, "FillBuffer") || slice_is(name, "FillImage"))
-        return EVENT_FILL;
-    bool is_named_as_copy = slice_is(name, "COPY") || slice_is(name, "CopyImage") ||
-                            slice_matches(name, "Copy*ToDevice*") ||
-                            slice_matches(name, "Copy*ToHost*");
-    if (slice_is(operation, "COPY") || (is_named_as_copy && !slice_find(name, "(")))
-        return EVENT_COPY;
-    return EVENT_KERNEL;
-}
-
-static uint8_t copy_direction(struct slice name)
-{
-    if (slice_find(name, "HostToDevice") || slice_find(name, "HOST_TO_DEVICE"))
-        return COPY_TO_DEVICE;
-    if (slice_find(name, "DeviceToHost") || slice_find(name, "DEVICE_TO_HOST"))
-        return COPY_TO_HOST;
-    return 0;
+    bool is_copy = slice_is(operation, "COPY") || slice_is(name, "COPY");
+    return kind == EVENT_KERNEL && is_copy ? EVENT_COPY : kind;
 }
 
 static double as_amount(int64_t number)
@@ -98,28 +77,21 @@ static void add_event(struct conversion *conversion, const struct perfetto_slice
 {
     struct run *run = conversion->run;
     const int64_t *numbers = slice->annotations.numbers;
-    struct slice name = decoder_text(&conversion->decoder, slice->name);
-    bool on_device = kind <= EVENT_FILL;
+    struct event event = {.start_ns = slice->start_ns,
+                          .end_ns = slice->end_ns,
+                          .correlation = slice->flow,
+                          .kind = kind};
+    bool on_device = event_is_on_device(&event);
     if (on_device && slice->is_unfinished)
         return;
-    if (!name.length)
-        name = slice_of("(unnamed)");
-    uint8_t direction = kind == EVENT_COPY ? copy_direction(name) : 0;
-    struct event event = {
-        .start_ns = slice->start_ns,
-        .end_ns = slice->end_ns,
-        .correlation = slice->flow,
-        .name = kind == EVENT_KERNEL ? run_kernel(run, kernel_name_without_suffix(name))
-                                     : run_name(run, name),
-        .lane =
-            add_place(conversion, (struct place){slice->track, kind, direction,
-                                                 numbers[on_device ? NOTED_QUEUE : NOTED_THREAD],
-                                                 numbers[NOTED_DEVICE], numbers[NOTED_AGENT],
-                                                 numbers[NOTED_SOURCE_AGENT],
-                                                 numbers[NOTED_TARGET_AGENT], is_hsa_record}),
-        .detail = on_device ? detail_of(&run->trace, numbers) : NO_ID,
-        .kind = kind,
-        .flags = direction};
+    name_event(run, &event, decoder_text(&conversion->decoder, slice->name));
+    event.detail = on_device ? detail_of(&run->trace, numbers) : NO_ID;
+    event.lane = add_place(
+        conversion,
+        (struct place){slice->track, kind, event.flags & (COPY_TO_DEVICE | COPY_TO_HOST),
+                       numbers[on_device ? NOTED_QUEUE : NOTED_THREAD], numbers[NOTED_DEVICE],
+                       numbers[NOTED_AGENT], numbers[NOTED_SOURCE_AGENT],
+                       numbers[NOTED_TARGET_AGENT], is_hsa_record});
     if (!event.correlation && numbers[NOTED_CORRELATION] != NO_NUMBER)
         event.correlation = (uint64_t)numbers[NOTED_CORRELATION];
     if (kind == EVENT_KERNEL && !is_hsa_record)
