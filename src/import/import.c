@@ -1,6 +1,7 @@
 #include "import/import.h"
 
 #include "import/importer.h"
+#include "import/nvidia/captures.h"
 #include "import/timeline/repeats.h"
 #include "import/walk.h"
 #include "read/foreign_db.h"
@@ -41,6 +42,8 @@ struct source *input_open(struct input *input, struct run *run)
 {
     struct source *source = input->open_source;
     input->open_source = NULL;
+    run->reading = (struct capture_file){
+        .path = input->path, .argument = input->argument, .process = NO_NUMBER};
     return source ? source : source_open(input->path, &run->diagnostics, input->meter);
 }
 
@@ -138,6 +141,8 @@ bool import_paths(struct run *run, const char *const *paths, size_t count,
     for (size_t i = 0; importers[i]; i++)
         run_importer(&import, importers[i]);
     drop_repeated_processes(run);
+    captures_check_directories(run);
+    run_forget_captures(run);
     VEC_FREE(&import.inputs);
     file_list_free(&list);
     return !has_error(run);

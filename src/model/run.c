@@ -110,10 +110,34 @@ uint32_t run_counter(struct run *run, struct slice name, const char *unit)
     return counter->slot;
 }
 
+static void mark_launch(struct run *run, const struct dispatch *dispatch)
+{
+    const char *vendor =
+        dispatch->device < run->devices.count ? run->devices.items[dispatch->device].vendor : NULL;
+    if (!run->reading.path || !vendor || strcmp(vendor, "nvidia") != 0)
+        return;
+    if (!run->capture_files.count || VEC_LAST(&run->capture_files)->path != run->reading.path)
+        VEC_PUSH(&run->capture_files, run->reading);
+    double slack = fmax(dispatch->resolution_ns, 1) / 2;
+    VEC_PUSH(&VEC_LAST(&run->capture_files)->marks,
+             (struct launch_mark){dispatch->id, dispatch->kernel, dispatch->blocks,
+                                  fmin(dispatch->shortest_ns, dispatch->duration_ns) - slack,
+                                  fmax(dispatch->longest_ns, dispatch->duration_ns) + slack});
+}
+
+void run_forget_captures(struct run *run)
+{
+    VEC_EACH (file, &run->capture_files)
+        VEC_FREE(&file->marks);
+    VEC_FREE(&run->capture_files);
+    run->reading = (struct capture_file){0};
+}
+
 void run_add_dispatch(struct run *run, const struct dispatch *dispatch, const double *values,
                       size_t count)
 {
     run->dispatch_count++;
+    mark_launch(run, dispatch);
     if (run->consumer.take)
         run->consumer.take(run->consumer.context, dispatch, values, count);
 }
@@ -130,6 +154,7 @@ struct run_input *run_note_input(struct run *run, const char *path, const char *
 
 void run_free(struct run *run)
 {
+    run_forget_captures(run);
     VEC_EACH (device, &run->devices)
         VEC_FREE(&device->properties);
     VEC_FREE(&run->devices);

@@ -33,6 +33,21 @@ struct run_input {
     bool has_counters, has_sites;
 };
 
+// Enough of a launch to know it again in another form of the same capture.
+struct launch_mark {
+    int64_t id;
+    uint32_t kernel;
+    double blocks, shortest_ns, longest_ns; // the durations allow for rounding
+};
+
+// A file that gave launches on an NVIDIA GPU, whose profiler prints one capture in many forms.
+struct capture_file {
+    const char *path, *argument; // as in struct input
+    int64_t process;             // or NO_NUMBER
+    bool is_repeat;              // of an earlier file
+    VEC(struct launch_mark) marks;
+};
+
 struct run_consumer {
     // Whether to convert this counter, given the devices added so far. NULL wants them all.
     bool (*wants)(void *context, const char *counter);
@@ -57,6 +72,10 @@ struct run {
     VEC(struct counter) counters;
     VEC(uint32_t) slot_counters; // its count is the width of a row of values
     uint64_t dispatch_count;
+
+    // Only while importing.
+    struct capture_file reading; // the file opened last, with no marks
+    VEC(struct capture_file) capture_files;
 
     struct intern names; // of ranges, events, tracks and frames
     struct sites sites;
@@ -91,4 +110,5 @@ void run_add_dispatch(struct run *run, const struct dispatch *dispatch, const do
 
 // Finds or adds the file in run.inputs. The pointer is valid until the next call.
 struct run_input *run_note_input(struct run *run, const char *path, const char *format);
+void run_forget_captures(struct run *run);
 void run_free(struct run *run);

@@ -169,7 +169,8 @@ static void read_report(struct report *report)
     noted->has_sites = report->has_sites;
 
     launch_free(&report->launch);
-    page_finish(&report->page, noted->has_counters);
+    report->page.is_explained = true;
+    page_finish(&report->page, SEVERITY_ERROR);
     modules_free(&report->modules);
     VEC_FREE(&report->strings);
     VEC_FREE(&report->code.modules);
@@ -226,6 +227,7 @@ static void read_files(struct run *run, struct input *inputs, size_t count)
         struct report report = {
             .set = &set,
             .page = {.run = run,
+                     .process = NO_NUMBER,
                      .source = input_open(&inputs[i], run),
                      .path = inputs[i].path,
                      .has_several_processes = inputs[0].argument != inputs[count - 1].argument}};

@@ -117,7 +117,7 @@ static void read_shape(struct launch *launch, const char *metric, struct slice e
 
 static void add_module(struct report *report, struct module *module)
 {
-    double *roles = report->launch.roles;
+    double *roles = report->launch.now.roles;
     if (!module || report->code.modules.count == MOST_MODULES)
         return;
     VEC_PUSH(&report->code.modules, module);
@@ -144,7 +144,7 @@ static void begin(struct report *report, const struct result_layout *layout,
         run_alias_kernel(run, code->kernel, code->mangled_name);
     launch_begin(&report->launch, slice_of(run->kernel_names.items[code->kernel]),
                  (int64_t)report->page.launches, report->process);
-    report->launch.dispatch.kernel = code->kernel;
+    report->launch.now.dispatch.kernel = code->kernel;
     read_shape(&report->launch, "launch__grid_size", fields[layout->grid].bytes);
     read_shape(&report->launch, "launch__block_size", fields[layout->block].bytes);
     report_read_nvtx(&report->launch, fields[layout->nvtx].bytes, fields[RESULT_THREAD].value);

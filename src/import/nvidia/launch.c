@@ -22,38 +22,47 @@ static const char *const role_metrics[ROLE_NONE] = {
 
 void launch_init(struct launch *launch, struct page *page)
 {
-    *launch = (struct launch){.page = page, .first_process = NO_NUMBER};
+    *launch = (struct launch){.page = page};
 }
 
 void launch_begin(struct launch *launch, struct slice kernel, int64_t id, int64_t process)
 {
     launch_end(launch);
-    launch->is_open = true;
-    launch->dispatch = dispatch_of(run_kernel(launch->page->run, kernel), NO_ID);
-    launch->dispatch.id = id;
-    launch->process = process;
-    if (launch->first_process == NO_NUMBER)
-        launch->first_process = process;
-    launch->page->has_several_processes |= process != launch->first_process;
-    if (launch->page->has_several_processes)
-        launch->dispatch.rank = process;
+    launch->now.is_open = true;
+    launch->now.dispatch = dispatch_of(run_kernel(launch->page->run, kernel), NO_ID);
+    launch->now.dispatch.id = id;
+    struct page *page = launch->page;
+    if (page->process == NO_NUMBER)
+        page->process = page->run->reading.process = process;
+    page->has_several_processes |= process != NO_NUMBER && process != page->process;
+    if (page->has_several_processes)
+        launch->now.dispatch.rank = process;
     for (size_t i = 0; i < ROLE_NONE; i++)
-        launch->roles[i] = NAN;
-    launch->values.count = 0;
-    buffer_truncate(&launch->device_name, 0);
-    buffer_truncate(&launch->ranges, 0);
+        launch->now.roles[i] = NAN;
+    launch->now.values.count = 0;
+    buffer_truncate(&launch->now.device_name, 0);
+    buffer_truncate(&launch->now.ranges, 0);
 }
 
-// The product of "(32, 8, 1)", or NaN.
+int64_t process_of(struct slice text)
+{
+    slice_drop_prefix(&text, "[");
+    return whole_number(slice_take_until(&text, ']'));
+}
+
+// The product of "(32, 8, 1)" or "32 8 1", or NaN.
 static double volume_of(struct slice dimensions)
 {
     dimensions = slice_trim(dimensions);
     slice_drop_prefix(&dimensions, "(");
     slice_drop_suffix(&dimensions, ")");
+    char separator = slice_find(dimensions, ",") ? ',' : ' ';
     double volume = 1;
     for (int axis = 0; axis < 3; axis++) {
         int64_t extent;
-        if (!parse_integer(slice_trim(slice_take_until(&dimensions, ',')), &extent) || extent <= 0)
+        dimensions = slice_trim(dimensions);
+        if (!parse_integer(slice_trim(slice_take_until(&dimensions, separator)), &extent) ||
+            extent <= 0)
             return NAN;
         volume *= (double)extent;
     }
@@ -75,21 +84,27 @@ void launch_set_device(struct launch *launch, struct slice index, struct slice c
 {
     int64_t number, major, minor = 0;
     if (parse_integer(index, &number))
-        launch->roles[ROLE_DEVICE_INDEX] = (double)number;
+        launch->now.roles[ROLE_DEVICE_INDEX] = (double)number;
     // A spreadsheet turns 9.0 into 9, and 8.6 into 8,6.
     char mark = slice_find(capability, ",") ? ',' : '.';
     if (parse_integer(slice_take_until(&capability, mark), &major) &&
         (!capability.length || parse_integer(slice_first(capability, 1), &minor))) {
-        launch->roles[ROLE_MAJOR] = (double)major;
-        launch->roles[ROLE_MINOR] = (double)minor;
+        launch->now.roles[ROLE_MAJOR] = (double)major;
+        launch->now.roles[ROLE_MINOR] = (double)minor;
     }
+}
+
+void launch_name_device(struct launch *launch, struct slice title)
+{
+    launch_set_device(launch, unit_take_from_title(&title, "()"), slice_of(""));
+    utf8_add_valid(&launch->now.device_name, title);
 }
 
 void launch_add_range(struct launch *launch, struct slice name)
 {
-    if (launch->ranges.length)
-        buffer_add_char(&launch->ranges, '\n');
-    utf8_add_valid(&launch->ranges, name);
+    if (launch->now.ranges.length)
+        buffer_add_char(&launch->now.ranges, '\n');
+    utf8_add_valid(&launch->now.ranges, name);
 }
 
 bool is_metric_name(struct slice title)
@@ -127,18 +142,18 @@ void launch_set_value(struct launch *launch, uint32_t metric, double value)
     if (!isfinite(value))
         return;
     enum metric_role role = launch->metrics.items[metric].role;
-    bool device_column_wins = role == ROLE_DEVICE_INDEX && !isnan(launch->roles[role]);
+    bool device_column_wins = role == ROLE_DEVICE_INDEX && !isnan(launch->now.roles[role]);
     if (role != ROLE_NONE && !device_column_wins)
-        launch->roles[role] = value;
-    VEC_PUSH(&launch->values, (struct metric_value){metric, value});
+        launch->now.roles[role] = value;
+    VEC_PUSH(&launch->now.values, (struct metric_value){metric, value});
 }
 
 void launch_read_value(struct launch *launch, uint32_t metric, struct slice cell, double scale)
 {
     const struct metric *known = &launch->metrics.items[metric];
     if (known->role == ROLE_DEVICE_NAME) {
-        buffer_truncate(&launch->device_name, 0);
-        utf8_add_valid(&launch->device_name, cell);
+        buffer_truncate(&launch->now.device_name, 0);
+        utf8_add_valid(&launch->now.device_name, cell);
         return;
     }
     // Metrics with no unit may hold words or lists.
@@ -149,9 +164,18 @@ void launch_read_value(struct launch *launch, uint32_t metric, struct slice cell
         return;
     }
     if (known->role == ROLE_DURATION && step > 1.5)
-        launch->dispatch.resolution_ns = round(step);
+        launch->now.dispatch.resolution_ns = round(step);
     // Scaling by a power of ten must not leave 276159.99999999994.
     launch_set_value(launch, metric, scale > 1 && step > 0.5 ? round(value) : value);
+}
+
+struct metric_value *launch_find(const struct launch *launch, const char *name)
+{
+    uint32_t metric = intern_find(&launch->metric_names, slice_of(name));
+    VEC_EACH (entry, &launch->now.values)
+        if (entry->metric == metric)
+            return entry;
+    return NULL;
 }
 
 static bool is_small_count(double value)
@@ -161,14 +185,15 @@ static bool is_small_count(double value)
 
 uint32_t launch_device(struct launch *launch)
 {
-    const double *roles = launch->roles;
+    const double *roles = launch->now.roles;
     char arch[32] = "";
     if (is_small_count(roles[ROLE_MAJOR]) && is_small_count(roles[ROLE_MINOR]))
         snprintf(arch, sizeof arch, "sm_%d%d", (int)roles[ROLE_MAJOR], (int)roles[ROLE_MINOR]);
     double index = roles[ROLE_DEVICE_INDEX];
     return run_device(launch->page->run, is_small_count(index) ? (int64_t)index : NO_NUMBER,
                       "nvidia", arch[0] ? arch : NULL,
-                      launch->device_name.length ? buffer_text(&launch->device_name) : NULL);
+                      launch->now.device_name.length ? buffer_text(&launch->now.device_name)
+                                                     : NULL);
 }
 
 bool launch_wants(struct launch *launch, uint32_t metric)
@@ -184,8 +209,8 @@ bool launch_wants(struct launch *launch, uint32_t metric)
 
 static void describe_dispatch(struct launch *launch)
 {
-    struct dispatch *dispatch = &launch->dispatch;
-    const double *roles = launch->roles;
+    struct dispatch *dispatch = &launch->now.dispatch;
+    const double *roles = launch->now.roles;
     dispatch->device = launch_device(launch);
     if (isnan(dispatch->duration_ns))
         dispatch->duration_ns =
@@ -194,14 +219,14 @@ static void describe_dispatch(struct launch *launch)
     dispatch->block_size = roles[ROLE_BLOCK_SIZE];
     dispatch->registers = roles[ROLE_REGISTERS];
     dispatch->shared_bytes = roles[ROLE_STATIC_SHARED] + roles[ROLE_DYNAMIC_SHARED];
-    if (launch->ranges.length)
-        dispatch->ranges = intern_add(&launch->page->run->names, buffer_slice(&launch->ranges));
+    if (launch->now.ranges.length)
+        dispatch->ranges = intern_add(&launch->page->run->names, buffer_slice(&launch->now.ranges));
 }
 
 static void fill_row(struct launch *launch)
 {
     launch->row.count = 0;
-    VEC_EACH (entry, &launch->values) {
+    VEC_EACH (entry, &launch->now.values) {
         if (!launch_wants(launch, entry->metric))
             continue;
         uint32_t slot = launch->metrics.items[entry->metric].slot;
@@ -213,26 +238,67 @@ static void fill_row(struct launch *launch)
 
 void launch_end(struct launch *launch)
 {
-    if (!launch->is_open)
+    if (!launch->now.is_open)
         return;
-    launch->is_open = false;
+    launch->now.is_open = false;
     struct page *page = launch->page;
     describe_dispatch(launch);
+    if (captures_is_repeat(&page->repeats, &launch->now.dispatch))
+        return;
     fill_row(launch);
     page->launches++;
-    if (isnan(launch->dispatch.duration_ns))
+    page->has_counters |= launch->now.values.count > 0;
+    if (isnan(launch->now.dispatch.duration_ns))
         page_tally(page, &page->untimed_launches,
-                   slice_of(page->run->kernel_names.items[launch->dispatch.kernel]));
-    run_add_dispatch(page->run, &launch->dispatch, launch->row.items, launch->row.count);
+                   slice_of(page->run->kernel_names.items[launch->now.dispatch.kernel]));
+    run_add_dispatch(page->run, &launch->now.dispatch, launch->row.items, launch->row.count);
+}
+
+static void free_record(struct launch_record *record)
+{
+    buffer_free(&record->device_name);
+    buffer_free(&record->ranges);
+    VEC_FREE(&record->values);
+}
+
+static void exchange(struct launch *launch, size_t number)
+{
+    VEC_EXTEND(&launch->aside, number + 1);
+    struct launch_record other = launch->aside.items[number];
+    launch->aside.items[number] = launch->now;
+    launch->now = other;
+}
+
+void launch_switch(struct launch *launch, uint32_t number)
+{
+    if (launch->now.is_open)
+        exchange(launch, launch->number);
+    launch->number = number;
+    exchange(launch, number);
+}
+
+bool launch_resume_next(struct launch *launch)
+{
+    if (!launch->resumed && launch->aside.count && launch->now.is_open)
+        exchange(launch, launch->number);
+    launch_end(launch);
+    if (launch->resumed < launch->aside.count) {
+        exchange(launch, launch->resumed++);
+        return true;
+    }
+    VEC_EACH (record, &launch->aside)
+        free_record(record);
+    VEC_FREE(&launch->aside);
+    launch->resumed = 0;
+    return false;
 }
 
 void launch_free(struct launch *launch)
 {
-    launch_end(launch);
-    buffer_free(&launch->device_name);
-    buffer_free(&launch->ranges);
+    while (launch_resume_next(launch))
+        continue;
+    free_record(&launch->now);
     intern_free(&launch->metric_names);
     VEC_FREE(&launch->metrics);
-    VEC_FREE(&launch->values);
     VEC_FREE(&launch->row);
 }

@@ -17,20 +17,12 @@ struct launch_columns launch_columns_of(const struct table *table)
         .nested_ranges = table_column(table, "*Push/Pop_Range*"),
         .free_ranges = table_column(table, "*Start/Stop_Range*"),
     };
+    if (columns.process == NO_COLUMN)
+        columns.process = table_column(table, "Process");
     static const char *const names[] = {"Kernel Name", "Demangled Name", "Function Name"};
     for (size_t i = 0; i < COUNT_OF(names) && columns.kernel == NO_COLUMN; i++)
         columns.kernel = table_column(table, names[i]);
     return columns;
-}
-
-// A spreadsheet or a data frame may have made 1,024 or 7.0 of it.
-static int64_t whole_number(struct slice cell)
-{
-    static const struct number_style style = {.never_three_decimals = true};
-    struct styled_number number;
-    if (!number_style_parse(&style, cell, &number) || number.value < 0 || number.value > 0x1p53)
-        return NO_NUMBER;
-    return (int64_t)number.value;
 }
 
 bool launch_columns_fit(const struct launch_columns *columns, const struct table *table)
@@ -73,11 +65,11 @@ void launch_columns_begin(const struct launch_columns *columns, const struct tab
 {
     launch_begin(launch, table_cell(table, columns->kernel),
                  whole_number(table_cell(table, columns->id)),
-                 whole_number(table_cell(table, columns->process)));
+                 process_of(table_cell(table, columns->process)));
     launch_set_shape(launch, table_cell(table, columns->grid), table_cell(table, columns->block));
     launch_set_device(launch, table_cell(table, columns->device),
                       table_cell(table, columns->capability));
-    utf8_add_valid(&launch->device_name, table_cell(table, columns->device_name));
+    utf8_add_valid(&launch->now.device_name, table_cell(table, columns->device_name));
     add_ranges(launch, table_cell(table, columns->free_ranges), true);
     add_ranges(launch, table_cell(table, columns->nested_ranges), false);
 }

@@ -50,6 +50,15 @@ struct styled_number page_number(struct page *page, struct slice cell, bool expe
     return number;
 }
 
+int64_t whole_number(struct slice cell)
+{
+    static const struct number_style style = {.never_three_decimals = true};
+    struct styled_number number;
+    if (!number_style_parse(&style, cell, &number) || number.value < 0 || number.value > 0x1p53)
+        return NO_NUMBER;
+    return (int64_t)number.value;
+}
+
 bool page_is_done(const struct page *page)
 {
     return page->cells > REHEARSAL_CELLS;
@@ -107,22 +116,20 @@ void page_report_cut_off(struct page *page)
              "ends in the middle of a row, which was left out; anything after it is lost");
 }
 
-static struct diagnostic *report_messages(struct page *page, const struct intern *messages,
-                                          enum severity severity, const char *code,
-                                          const char *verb)
+static void report_messages(struct page *page, const struct intern *messages,
+                            enum severity severity, const char *code, const char *verb)
 {
     uint32_t count = intern_count(messages);
     if (!count)
-        return NULL;
+        return;
     struct buffer quotes = {0};
     for (uint32_t i = 0; i < count && i < MESSAGES_SHOWN; i++)
         buffer_printf(&quotes, " \"%s\"", intern_text(messages, i));
     if (count > MESSAGES_SHOWN)
         buffer_printf(&quotes, " and %u more", count - MESSAGES_SHOWN);
-    struct diagnostic *diagnostic = diagnose(&page->run->diagnostics, severity, code, page->path, 0,
-                                             "the profiler %s:%s", verb, buffer_text(&quotes));
+    diagnose(&page->run->diagnostics, severity, code, page->path, 0, "the profiler %s:%s", verb,
+             buffer_text(&quotes));
     buffer_free(&quotes);
-    return diagnostic;
 }
 
 // The message reads "<count> <noun>s <trouble>", then names the first.
@@ -142,12 +149,30 @@ static void report_tally(struct page *page, struct tally *tally, const char *cod
     buffer_free(&tally->example);
 }
 
-void page_finish(struct page *page, bool has_content)
+static void report_outcome(struct page *page, enum severity if_empty)
+{
+    struct diagnostics *diagnostics = &page->run->diagnostics;
+    bool is_empty = !page->launches && !page->repeats.count && !page->is_explained;
+    report_messages(page, &page->errors, is_empty ? if_empty : SEVERITY_WARNING, "profiler_error",
+                    "reported");
+    report_messages(page, &page->warnings, SEVERITY_NOTE, "profiler_warning", "warned");
+    if (is_empty && !intern_count(&page->errors) && !source_failed(page->source))
+        diagnostic_set_fix(
+            diagnostics,
+            diagnose(diagnostics, if_empty, "no_dispatches", page->path, 0,
+                     "holds the profiler's output, but no kernel launch"),
+            "if the profiler wrote a report (-o), give that file; else check that the program "
+            "launches kernels and that no filter (-k, -s, --nvtx-include) leaves them all out");
+    if (page->repeats.count)
+        diagnose(diagnostics, SEVERITY_NOTE, "same_capture", page->path, 0,
+                 "is the same capture as %s, from which %" PRIu64 " of its results were taken",
+                 page->repeats.original, page->repeats.count);
+}
+
+void page_finish(struct page *page, enum severity if_empty)
 {
     static const char reprint[] = "LC_ALL=C ncu -i REPORT.ncu-rep --csv --page raw > raw.csv";
-    report_messages(page, &page->errors, has_content ? SEVERITY_WARNING : SEVERITY_ERROR,
-                    "profiler_error", "reported");
-    report_messages(page, &page->warnings, SEVERITY_NOTE, "profiler_warning", "warned");
+    report_outcome(page, if_empty);
     report_tally(page, &page->skipped_rows, "skipped_rows", "row",
                  "did not fit the header and could not be used", NULL);
     report_tally(page, &page->unreadable_cells, "malformed", "value",
@@ -160,6 +185,7 @@ void page_finish(struct page *page, bool has_content)
         page->untimed_launches.count = 0; // no time at all is a matter for the analysis
     report_tally(page, &page->untimed_launches, "missing_time", "result",
                  "had no duration, as after a failed launch", NULL);
+    intern_free(&page->repeats.ids);
     intern_free(&page->errors);
     intern_free(&page->warnings);
 }

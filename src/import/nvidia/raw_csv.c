@@ -21,9 +21,12 @@ struct raw_reader {
 
 static bool is_header(struct slice line)
 {
+    // A caption such as `"Kernel Name","a__b(int)"` on the source page is no header.
     return (header_has(line, "Kernel Name") || header_has(line, "Function Name")) &&
            !header_has(line, "Metric Name") &&
-           (header_has(line, "*__*") || header_has(line, "Process ID"));
+           (header_has(line, "Process ID") ||
+            (header_has(line, "*__*") && (header_has(line, "ID") || header_has(line, "*__*.sum*") ||
+                                          header_has(line, "*__*.avg*"))));
 }
 
 static struct slice find(struct slice head)
@@ -121,4 +124,4 @@ static void read_page(struct page *page)
     VEC_FREE(&reader.wanted);
 }
 
-const struct printed_form raw_csv_form = {"Nsight Compute raw CSV", find, read_page};
+const struct printed_form raw_csv_form = {"Nsight Compute raw CSV", FORM_LAUNCHES, find, read_page};

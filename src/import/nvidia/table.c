@@ -28,6 +28,29 @@ bool header_has(struct slice line, const char *pattern)
     return false;
 }
 
+void csv_add_cell(struct buffer *csv, struct slice cell)
+{
+    buffer_add(csv, csv->length && csv->bytes[csv->length - 1] != '\n' ? ",\"" : "\"");
+    for (size_t i = 0; i < cell.length; i++) {
+        if (cell.text[i] == '"')
+            buffer_add_char(csv, '"');
+        buffer_add_char(csv, cell.text[i]);
+    }
+    buffer_add_char(csv, '"');
+}
+
+void table_read_rewritten(struct page *page, struct buffer *csv, void (*read)(struct page *page))
+{
+    struct source *original = page->source;
+    page->source = source_open_memory(page->path, buffer_slice(csv), &page->run->diagnostics);
+    page->separator = ',';
+    if (page->source)
+        read(page);
+    source_close(page->source);
+    page->source = original;
+    buffer_free(csv);
+}
+
 void table_open(struct table *table, struct page *page, bool (*is_header)(struct slice line))
 {
     *table = (struct table){.page = page, .is_header = is_header};
@@ -54,6 +77,8 @@ bool table_next(struct table *table)
     struct csv_rows *rows = &table->rows;
     while (!page_is_done(table->page) && csv_rows_next(rows) != CSV_END) {
         table->page->line = rows->line;
+        if (table->is_end && table->is_end(rows->raw))
+            return false;
         if (page_take_message(table->page, rows->raw) || is_padding(rows))
             continue;
         table->at_header =
@@ -85,6 +110,13 @@ bool table_row_is_whole(const struct table *table)
         if (table_cell(table, i).length)
             return false;
     return table->rows.count >= table->width;
+}
+
+bool table_ends_inside(const struct table *table, size_t column)
+{
+    const struct csv_rows *rows = &table->rows;
+    return rows->unterminated && rows->count == column + 1 && rows->count < table->width &&
+           (!slice_ends_with(rows->raw, "\"") || !table_cell(table, column).length);
 }
 
 void table_reject(struct table *table)

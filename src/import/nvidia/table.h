@@ -11,11 +11,17 @@ struct slice find_line(struct slice text, const char *word, bool (*test)(struct 
 // Whether a header line has a column that matches the pattern (see slice_matches).
 bool header_has(struct slice line, const char *pattern);
 
+// Adds a quoted cell, after a comma unless it starts a line.
+void csv_add_cell(struct buffer *csv, struct slice cell);
+// Reads a table that was rewritten as CSV in place of the page's own text, and frees it.
+void table_read_rewritten(struct page *page, struct buffer *csv, void (*read)(struct page *page));
+
 struct table {
     struct page *page;
     struct csv_rows rows;
     bool (*is_header)(struct slice line);
-    size_t width; // of the latest header; 0 before the first
+    bool (*is_end)(struct slice line); // or NULL; a line after which no row is wanted
+    size_t width;                      // of the latest header; 0 before the first
     bool at_header;
 };
 
@@ -29,6 +35,8 @@ void table_close(struct table *table);
 size_t table_column(const struct table *table, const char *pattern);
 // Whether the row has as many cells as the header, not counting empty ones past its end.
 bool table_row_is_whole(const struct table *table);
+// Whether the file ends in this cell, with no quote or line end, short of the header's width.
+bool table_ends_inside(const struct table *table, size_t column);
 // For a line that is no complete row: reports it if it looks like one, and not like program output.
 void table_reject(struct table *table);
 

@@ -1,0 +1,182 @@
+// The details page as CSV: a row for each metric of each launch. A summary has a row for each
+// metric of each group of launches.
+#include "base/memory.h"
+#include "import/nvidia/details.h"
+#include "import/nvidia/forms.h"
+#include "import/nvidia/launch_columns.h"
+#include "import/nvidia/rule_text.h"
+
+struct details_reader {
+    struct table table;
+    struct details details;
+    struct launch_columns leading;
+    size_t section, item, label, unit, value, least, most, invocations, advice;
+    size_t side_width;
+
+    struct buffer key;
+    struct intern keys; // of the launches under this header
+    uint32_t current;
+};
+
+static bool is_header(struct slice line)
+{
+    return header_has(line, "Metric Name") &&
+           (header_has(line, "Metric Value") ||
+            (header_has(line, "Average") && header_has(line, "Metric Unit")));
+}
+
+static struct slice find(struct slice head)
+{
+    return find_line(head, "Metric Name", is_header);
+}
+
+static void end_table(struct details_reader *reader)
+{
+    struct launch *launch = &reader->details.launch;
+    if (!launch->aside.count)
+        details_end_launch(&reader->details);
+    while (launch_resume_next(launch))
+        details_end_launch(&reader->details);
+    intern_free(&reader->keys);
+    reader->keys = (struct intern){0};
+    reader->current = NO_ID;
+}
+
+static void report_missing_column(struct page *page, const char *column)
+{
+    struct diagnostics *diagnostics = &page->run->diagnostics;
+    struct diagnostic *error =
+        source_fail(page->source, "missing_column", page->line,
+                    "has no \"%s\" column, without which its rows cannot be read", column);
+    diagnostic_add_missing(diagnostics, error, column);
+    diagnostic_set_fix(diagnostics, error, "ncu -i REPORT.ncu-rep --csv --page raw > raw.csv");
+}
+
+static void read_header(struct details_reader *reader)
+{
+    const struct table *table = &reader->table;
+    end_table(reader);
+    reader->leading = launch_columns_of(table);
+    reader->section = table_column(table, "Section Name");
+    reader->item = table_column(table, "Body Item Label");
+    reader->label = table_column(table, "Metric Name");
+    reader->unit = table_column(table, "Metric Unit");
+    reader->value = table_column(table, "Metric Value");
+    if (reader->value == NO_COLUMN)
+        reader->value = table_column(table, "Average");
+    reader->least = table_column(table, "Minimum");
+    reader->most = table_column(table, "Maximum");
+    reader->invocations = table_column(table, "Invocations");
+    reader->advice = table_column(table, "Rule Description");
+    if (reader->leading.kernel == NO_COLUMN)
+        report_missing_column(table->page, "Kernel Name");
+    else if (reader->leading.id == NO_COLUMN && reader->invocations == NO_COLUMN)
+        report_missing_column(table->page, "ID");
+}
+
+static uint32_t launch_of_row(struct details_reader *reader)
+{
+    const struct launch_columns *leading = &reader->leading;
+    const size_t by_id[] = {leading->process, leading->id};
+    const size_t by_group[] = {leading->process,    leading->kernel, leading->grid,
+                               leading->block,      leading->device, leading->nested_ranges,
+                               leading->free_ranges};
+    bool has_ids = leading->id != NO_COLUMN;
+    buffer_truncate(&reader->key, 0);
+    for (size_t i = 0; i < (has_ids ? COUNT_OF(by_id) : COUNT_OF(by_group)); i++) {
+        buffer_add_slice(&reader->key,
+                         table_cell(&reader->table, has_ids ? by_id[i] : by_group[i]));
+        buffer_add_char(&reader->key, '\n');
+    }
+    return intern_add(&reader->keys, buffer_slice(&reader->key));
+}
+
+// False if the row's launch was already handed on.
+static bool enter_launch(struct details_reader *reader)
+{
+    struct page *page = reader->table.page;
+    struct launch *launch = &reader->details.launch;
+    uint32_t known = intern_count(&reader->keys), wanted = launch_of_row(reader);
+    if (wanted == reader->current)
+        return true;
+    reader->current = wanted;
+    // Rows that were sorted by something else keep every launch open until the table ends.
+    page->has_scattered_rows |= page->is_rehearsal && wanted < known;
+    if (page->has_scattered_rows || page->is_rehearsal)
+        launch_switch(launch, wanted);
+    else
+        details_end_launch(&reader->details);
+    if (wanted < known)
+        return launch->now.is_open;
+    launch_columns_begin(&reader->leading, &reader->table, launch);
+    int64_t invocations = whole_number(table_cell(&reader->table, reader->invocations));
+    if (invocations > 0)
+        launch->now.dispatch.launches = (double)invocations;
+    return true;
+}
+
+static bool is_complete_row(const struct details_reader *reader)
+{
+    const struct table *table = &reader->table;
+    // Rows may be shorter than the header, but more cells mean that they have shifted.
+    return table->rows.count > reader->value && table->rows.count > reader->label &&
+           (table->rows.count <= table->width || table_row_is_whole(table)) &&
+           !table_ends_inside(table, reader->value) && launch_columns_fit(&reader->leading, table);
+}
+
+// With --print-details all, tables about the machine, with titles of their own, interrupt the rows.
+static bool is_in_side_table(struct details_reader *reader)
+{
+    const struct csv_rows *rows = &reader->table.rows;
+    if (reader->item == NO_COLUMN || !rows->count || rows->unterminated)
+        return false;
+    if (whole_number(table_cell(&reader->table, 0)) == NO_NUMBER)
+        reader->side_width = rows->count;
+    return rows->count == reader->side_width;
+}
+
+static void read_row(struct details_reader *reader)
+{
+    struct table *table = &reader->table;
+    if (!is_complete_row(reader)) {
+        if (!is_in_side_table(reader))
+            table_reject(table);
+        return;
+    }
+    reader->side_width = 0;
+    if (!enter_launch(reader)) {
+        diagnostic_set_fix(&table->page->run->diagnostics,
+                           source_fail(table->page->source, "malformed", table->page->line,
+                                       "the rows of one launch stand far apart"),
+                           "sort the rows by ID");
+        return;
+    }
+    struct labelled_row row = {table_cell(table, reader->section), table_cell(table, reader->item),
+                               slice_trim(table_cell(table, reader->label)),
+                               slice_trim(table_cell(table, reader->unit))};
+    if (row.label.length)
+        details_add(&reader->details, &row, table_cell(table, reader->value),
+                    table_cell(table, reader->least), table_cell(table, reader->most));
+    else
+        rule_text_read(&reader->details.launch, table_cell(table, reader->advice));
+}
+
+static void read_page(struct page *page)
+{
+    struct details_reader reader = {0};
+    table_open(&reader.table, page, is_header);
+    launch_init(&reader.details.launch, page);
+    while (table_next(&reader.table) && !source_failed(page->source)) {
+        if (reader.table.at_header)
+            read_header(&reader);
+        else
+            read_row(&reader);
+    }
+    end_table(&reader);
+    details_free(&reader.details);
+    table_close(&reader.table);
+    buffer_free(&reader.key);
+}
+
+const struct printed_form details_csv_form = {"Nsight Compute details CSV", FORM_LAUNCHES, find,
+                                              read_page};

@@ -1,0 +1,188 @@
+// A timeline as CSV: nvprof's --print-gpu-trace, and the cuda_gpu_trace and cuda_api_trace reports
+// of `nsys stats`.
+#include "base/memory.h"
+#include "base/utf8.h"
+#include "import/nvidia/forms.h"
+#include "import/nvidia/measures.h"
+#include "import/nvidia/units.h"
+
+enum quantity_column {
+    START,
+    DURATION,
+    GRID_X,
+    GRID_Y,
+    GRID_Z,
+    BLOCK_X,
+    BLOCK_Y,
+    BLOCK_Z,
+    REGISTERS,
+    STATIC_SHARED,
+    DYNAMIC_SHARED,
+    BYTES,
+    QUANTITY_COUNT
+};
+
+// As nvprof and as nsys title them.
+static const char *const titles[QUANTITY_COUNT][2] = {
+    {"Start", "Start"},         {"Duration", "Duration"},    {"Grid X", "GrdX"},
+    {"Grid Y", "GrdY"},         {"Grid Z", "GrdZ"},          {"Block X", "BlkX"},
+    {"Block Y", "BlkY"},        {"Block Z", "BlkZ"},         {"Registers Per Thread", "Reg/Trd"},
+    {"Static SMem", "StcSMem"}, {"Dynamic SMem", "DymSMem"}, {"Size", "Bytes"},
+};
+
+struct trace_reader {
+    struct table table;
+    struct run *run;
+    struct measure quantities[QUANTITY_COUNT];
+    size_t name, device, stream, thread, correlation, source_memory, target_memory;
+    struct buffer text;
+};
+
+static bool is_header(struct slice line)
+{
+    return header_has(line, "Start*") && header_has(line, "Duration*") &&
+           header_has(line, "Name") &&
+           (header_has(line, "Grid X") || header_has(line, "GrdX") || header_has(line, "CorrID"));
+}
+
+static struct slice find(struct slice head)
+{
+    return find_line(head, "Duration", is_header);
+}
+
+static void read_header(struct trace_reader *reader)
+{
+    const struct table *table = &reader->table;
+    for (size_t i = 0; i < QUANTITY_COUNT; i++)
+        reader->quantities[i] = measure_of(table, titles[i][0], titles[i][1], NULL);
+    reader->name = table_column(table, "Name");
+    reader->device = table_column(table, "Device");
+    reader->stream = measure_of(table, "Stream", "Strm", NULL).column;
+    reader->thread = table_column(table, "Tid");
+    reader->correlation = measure_of(table, "Correlation_ID", "CorrId", NULL).column;
+    reader->source_memory = measure_of(table, "SrcMemType", "SrcMemKd", NULL).column;
+    reader->target_memory = measure_of(table, "DstMemType", "DstMemKd", NULL).column;
+    reader->run->trace.present = true;
+}
+
+static double quantity(const struct trace_reader *reader, enum quantity_column column)
+{
+    return round(measure_read(&reader->quantities[column], &reader->table).value);
+}
+
+static struct slice valid_text(struct trace_reader *reader, struct slice text)
+{
+    buffer_truncate(&reader->text, 0);
+    utf8_add_valid(&reader->text, text);
+    return buffer_slice(&reader->text);
+}
+
+static uint32_t lane_of(struct trace_reader *reader)
+{
+    const struct table *table = &reader->table;
+    struct slice title = table_cell(table, reader->device);
+    uint32_t device = NO_ID;
+    if (title.length) {
+        int64_t number = whole_number(unit_take_from_title(&title, "()"));
+        device = run_device(reader->run, number, "nvidia", NULL, valid_text(reader, title).text);
+    }
+    int64_t number =
+        whole_number(table_cell(table, device == NO_ID ? reader->thread : reader->stream));
+    return trace_lane(&reader->run->trace, NO_NUMBER, number == NO_NUMBER ? 0 : number, device);
+}
+
+static uint8_t copy_flags(const struct trace_reader *reader, struct slice name)
+{
+    bool to_device =
+        slice_find(name, "HtoD") || slice_find(name, "HtoA") || slice_find(name, "Host-to-");
+    bool to_host = slice_find(name, "toH") || slice_find(name, "-to-Host");
+    if (to_device == to_host)
+        return 0;
+    struct slice host_memory =
+        table_cell(&reader->table, to_device ? reader->source_memory : reader->target_memory);
+    return (uint8_t)((to_device ? COPY_TO_DEVICE : COPY_TO_HOST) |
+                     (slice_is(host_memory, "Pageable") ? COPY_PAGEABLE
+                      : slice_is(host_memory, "Pinned") ? COPY_PINNED
+                                                        : 0));
+}
+
+static void describe_kernel(struct trace_reader *reader, struct slice name, struct event *event)
+{
+    // nvprof ends the name with the launch's correlation id.
+    struct slice bare = name;
+    int64_t correlation = whole_number(unit_take_from_title(&bare, "[]"));
+    if (correlation != NO_NUMBER) {
+        name = bare;
+        event->correlation = (uint64_t)correlation;
+    }
+    struct event_detail detail = NO_DETAIL;
+    detail.blocks = quantity(reader, GRID_X) * quantity(reader, GRID_Y) * quantity(reader, GRID_Z);
+    detail.block_size =
+        quantity(reader, BLOCK_X) * quantity(reader, BLOCK_Y) * quantity(reader, BLOCK_Z);
+    detail.registers = quantity(reader, REGISTERS);
+    detail.shared_bytes = quantity(reader, STATIC_SHARED) + quantity(reader, DYNAMIC_SHARED);
+    event->kind = EVENT_KERNEL;
+    event->name = run_kernel(reader->run, name);
+    event->detail = trace_detail(&reader->run->trace, detail);
+}
+
+static void describe_transfer(struct trace_reader *reader, struct slice name, struct event *event)
+{
+    struct event_detail detail = NO_DETAIL;
+    detail.bytes = quantity(reader, BYTES);
+    event->kind = slice_find(name, "emset") ? EVENT_FILL : EVENT_COPY;
+    event->flags = copy_flags(reader, name);
+    event->detail = trace_detail(&reader->run->trace, detail);
+}
+
+static void read_event(struct trace_reader *reader)
+{
+    struct table *table = &reader->table;
+    struct slice name = table_cell(table, reader->name);
+    bool is_bracketed = slice_starts_with(name, "[");
+    if (is_bracketed && !slice_find(name, "emcpy") && !slice_find(name, "emset"))
+        return; // page faults and range marks are not work on the device
+    double start = quantity(reader, START), duration = quantity(reader, DURATION);
+    if (!name.length || !(start >= 0 && duration >= 0 && start + duration < 0x1p62)) {
+        table_reject(table);
+        return;
+    }
+    int64_t correlation = whole_number(table_cell(table, reader->correlation));
+    struct event event = {.start_ns = (int64_t)start,
+                          .end_ns = (int64_t)start + (int64_t)duration,
+                          .correlation = correlation > 0 ? (uint64_t)correlation : 0,
+                          .lane = lane_of(reader),
+                          .detail = NO_ID,
+                          .kind = EVENT_API};
+    if (is_bracketed)
+        describe_transfer(reader, name, &event);
+    else if (table_cell(table, reader->device).length)
+        describe_kernel(reader, name, &event);
+    if (event.kind != EVENT_KERNEL)
+        event.name = intern_add(&reader->run->names, valid_text(reader, name));
+    VEC_PUSH(&reader->run->trace.events, event);
+    table->page->is_explained = true;
+}
+
+static void read_page(struct page *page)
+{
+    struct trace_reader reader = {.run = page->run};
+    struct table *table = &reader.table;
+    table_open(table, page, is_header);
+    while (table_next(table)) {
+        if (table->at_header)
+            read_header(&reader);
+        else if (!table_row_is_whole(table))
+            table_reject(table);
+        else if (!measure_at_units_row(table, &reader.quantities[START]))
+            read_event(&reader);
+        else
+            for (size_t i = 0; i < QUANTITY_COUNT; i++)
+                measure_take_unit(&reader.quantities[i], table);
+    }
+    table_close(table);
+    buffer_free(&reader.text);
+}
+
+const struct printed_form gpu_trace_form = {"nvprof or nsys trace CSV", FORM_LAUNCHES, find,
+                                            read_page};

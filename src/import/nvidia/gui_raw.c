@@ -1,0 +1,56 @@
+// The GUI's export of the raw page with a row for each metric and a column for each launch. Turned
+// on its side, it is the GUI's other layout, which raw_csv.c reads.
+#include "import/nvidia/forms.h"
+#include "import/nvidia/table.h"
+
+static bool is_id_row(struct slice line)
+{
+    char separator = csv_guess_separator(line);
+    struct slice first = slice_take_until(&line, separator),
+                 second = slice_take_until(&line, separator);
+    if (slice_drop_prefix(&second, "\""))
+        slice_drop_suffix(&second, "\"");
+    return header_has(first, "ID") && whole_number(second) != NO_NUMBER;
+}
+
+static bool is_name_row(struct slice line)
+{
+    return header_has(slice_take_until(&line, csv_guess_separator(line)), "Function Name");
+}
+
+static struct slice find(struct slice head)
+{
+    struct slice ids = find_line(head, "ID", is_id_row);
+    return ids.length && find_line(head, "Function Name", is_name_row).length ? ids : slice_of("");
+}
+
+static void read_page(struct page *page)
+{
+    struct table table;
+    VEC(struct buffer) columns = {0};
+    table_open(&table, page, is_id_row);
+    while (table_next(&table)) {
+        if (!columns.count)
+            VEC_EXTEND(&columns, table.width);
+        if (table.width != columns.count || !table_row_is_whole(&table)) {
+            table_reject(&table);
+            continue;
+        }
+        for (size_t i = 0; i < columns.count; i++)
+            csv_add_cell(&columns.items[i], table_cell(&table, i));
+    }
+    table_close(&table);
+    struct buffer csv = {0};
+    VEC_EACH (column, &columns) {
+        buffer_add_slice(&csv, buffer_slice(column));
+        buffer_add_char(&csv, '\n');
+        buffer_free(column);
+    }
+    VEC_FREE(&columns);
+    table_read_rewritten(page, &csv, raw_csv_form.read);
+    // Those were lines of the turned table.
+    page->unreadable_cells.line = page->guessed_cells.line = page->untimed_launches.line = 0;
+}
+
+const struct printed_form gui_raw_form = {"Nsight Compute GUI raw CSV", FORM_LAUNCHES, find,
+                                          read_page};

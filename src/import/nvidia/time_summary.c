@@ -1,0 +1,230 @@
+// Time by kernel, with no counters: nvprof's summary and the kernel summaries of `nsys stats`.
+#include "base/quantity.h"
+#include "import/nvidia/forms.h"
+#include "import/nvidia/launch.h"
+#include "import/nvidia/measures.h"
+#include "import/nvidia/ruled.h"
+
+struct summary_reader {
+    struct table table;
+    struct launch launch;
+    bool lists_kernels; // the table in hand; others list API calls, ranges or copies
+    size_t type, name, grid, block;
+    struct measure total, count, least, most;
+    double kernels_ns, copies_ns;
+};
+
+static bool is_any_header(struct slice line)
+{
+    return slice_find(line, "Time") &&
+           (header_has(line, "Time(%)") || header_has(line, "Time (%)"));
+}
+
+static bool is_kernel_header(struct slice line)
+{
+    bool is_nvprof = header_has(line, "Calls") && header_has(line, "Name");
+    bool is_nsys =
+        header_has(line, "Instances") && (header_has(line, "Name") || header_has(line, "Category"));
+    return is_any_header(line) && (is_nvprof || is_nsys);
+}
+
+static struct slice find_csv(struct slice head)
+{
+    return find_line(head, "(%)", is_kernel_header);
+}
+
+static void read_header(struct summary_reader *reader)
+{
+    const struct table *table = &reader->table;
+    // nsys may print the same kernels again in a later table.
+    reader->lists_kernels = is_kernel_header(table->rows.raw) &&
+                            (!(reader->kernels_ns > 0) || table_column(table, "Type") != NO_COLUMN);
+    reader->type = measure_of(table, "Type", "Category", NULL).column;
+    reader->name = measure_of(table, "Name", "Operation", NULL).column;
+    reader->grid = table_column(table, "GridXYZ");
+    reader->block = table_column(table, "BlockXYZ");
+    reader->total = measure_of(table, "Total Time", "Time", NULL);
+    reader->count = measure_of(table, "Instances", "Calls", NULL);
+    reader->least = measure_of(table, "Min", "Minimum", NULL);
+    reader->most = measure_of(table, "Max", "Maximum", NULL);
+}
+
+static void hold(struct launch *launch)
+{
+    struct held_times *held = launch->page->held;
+    struct dispatch *dispatch = &launch->now.dispatch;
+    VEC_EXTEND(&held->by_kernel, (size_t)dispatch->kernel + 1);
+    if (held->by_kernel.items[dispatch->kernel].launches > 0)
+        return; // a second row for this kernel stands alone
+    held->by_kernel.items[dispatch->kernel] = *dispatch;
+    launch->now.is_open = false;
+    launch->page->is_explained = true;
+}
+
+static void add_kernel(struct summary_reader *reader, struct slice name, struct styled_number total,
+                       double count)
+{
+    const struct table *table = &reader->table;
+    struct launch *launch = &reader->launch;
+    launch_begin(launch, name, NO_NUMBER, NO_NUMBER);
+    launch_set_shape(launch, table_cell(table, reader->grid), table_cell(table, reader->block));
+    struct dispatch *dispatch = &launch->now.dispatch;
+    dispatch->launches = count;
+    dispatch->duration_ns = total.value / count;
+    dispatch->shortest_ns = measure_read(&reader->least, table).value;
+    dispatch->longest_ns = measure_read(&reader->most, table).value;
+    if (total.step / count > 1.5)
+        dispatch->resolution_ns = total.step / count;
+    reader->kernels_ns += total.value;
+    if (table->page->held)
+        hold(launch);
+}
+
+static void read_row(struct summary_reader *reader)
+{
+    struct table *table = &reader->table;
+    if (!table_row_is_whole(table)) {
+        table_reject(table);
+        return;
+    }
+    if (measure_at_units_row(table, &reader->total)) {
+        measure_take_unit(&reader->total, table);
+        measure_take_unit(&reader->least, table);
+        measure_take_unit(&reader->most, table);
+        return;
+    }
+    struct slice type = table_cell(table, reader->type), name = table_cell(table, reader->name);
+    if (type.length && !slice_is(type, "GPU activities") && !slice_is(type, "CUDA_KERNEL") &&
+        !slice_is(type, "MEMORY_OPER"))
+        return;
+    struct styled_number total = measure_read(&reader->total, table);
+    int64_t count = whole_number(table_cell(table, reader->count.column));
+    if (!(total.value >= 0) || count < 1 || !name.length)
+        table_reject(table);
+    else if (slice_starts_with(name, "["))
+        reader->copies_ns += total.value;
+    else
+        add_kernel(reader, name, total, (double)count);
+}
+
+// nvprof before CUDA 9 has no Type column, and announces its tables of host calls instead.
+static bool announces_host_table(struct slice line)
+{
+    return slice_matches(line, "==*== API calls:*") || slice_matches(line, "==*== NVTX result:*");
+}
+
+static void read_csv(struct page *page)
+{
+    struct summary_reader reader = {0};
+    table_open(&reader.table, page, is_any_header);
+    reader.table.is_end = announces_host_table;
+    launch_init(&reader.launch, page);
+    while (table_next(&reader.table)) {
+        if (reader.table.at_header)
+            read_header(&reader);
+        else if (reader.lists_kernels)
+            read_row(&reader);
+    }
+    launch_free(&reader.launch);
+    table_close(&reader.table);
+    if (reader.copies_ns > 0)
+        diagnostic_set_fix(
+            &page->run->diagnostics,
+            diagnose(&page->run->diagnostics, SEVERITY_NOTE, "needs_export", page->path, 0,
+                     "also lists %s of copies and fills beside %s of kernels; only a trace shows "
+                     "whether they overlap",
+                     quantity_time(reader.copies_ns).text, quantity_time(reader.kernels_ns).text),
+            "nsys profile -o trace PROGRAM && nsys stats -r cuda_gpu_trace -f csv trace.nsys-rep > "
+            "trace.csv");
+}
+
+static bool is_nvprof_titles(struct slice line)
+{
+    line = slice_trim(line);
+    slice_drop_prefix(&line, "Type");
+    return slice_matches(slice_trim(line), "Time(%) *Time *Calls *Avg *Min *Max *Name");
+}
+
+static bool is_nsys_titles(struct slice line)
+{
+    line = slice_trim(line);
+    return slice_matches(line, "Time*(%) *Total Time* Instances *") &&
+           !slice_ends_with(line, "Range");
+}
+
+static bool is_text_titles(struct slice line)
+{
+    return is_nvprof_titles(line) || is_nsys_titles(line);
+}
+
+static struct slice find_text(struct slice head)
+{
+    return find_line(head, "(%)", is_text_titles);
+}
+
+// `GPU activities:  57.2%  1.21ms  2  605us  598us  612us  name`; later rows leave out the type.
+static bool rewrite_nvprof_row(struct buffer *csv, struct slice line)
+{
+    enum { CELLS_BEFORE_NAME = 6 };
+    line = slice_trim(line);
+    slice_drop_prefix(&line, "GPU activities:");
+    struct slice rest = line;
+    if (!slice_ends_with(slice_take_word(&rest), "%"))
+        return false;
+    csv_add_cell(csv, slice_of("GPU activities"));
+    for (int i = 0; i < CELLS_BEFORE_NAME; i++)
+        csv_add_cell(csv, slice_take_word(&line));
+    csv_add_cell(csv, slice_trim(line));
+    return true;
+}
+
+static bool rewrite_ruled_row(struct buffer *csv, const struct ruler *ruler, struct slice line)
+{
+    struct slice cells[MOST_RULED_COLUMNS];
+    if (!slice_trim(line).length)
+        return false;
+    if (ruler_split(ruler, line, cells)) {
+        for (size_t i = 0; i < ruler->count; i++)
+            csv_add_cell(csv, cells[i]);
+    } else {
+        for (size_t i = 1; i < ruler->count; i++)
+            csv_add_cell(csv, slice_take_word(&line));
+        csv_add_cell(csv, slice_trim(line));
+    }
+    return true;
+}
+
+// Each line becomes one of CSV, empty if it is no part of a kernel table, so line numbers hold.
+static void read_text(struct page *page)
+{
+    enum { OUTSIDE, IN_NVPROF, BEFORE_RULER, IN_NSYS, PAST_KERNELS } state = OUTSIDE;
+    struct buffer csv = {0}, titles = {0};
+    struct ruler ruler;
+    for (struct slice line; source_take_line(page->source, &line); buffer_add_char(&csv, '\n')) {
+        if (page_take_message(page, line)) {
+            state = announces_host_table(line) ? PAST_KERNELS : OUTSIDE;
+        } else if (state == OUTSIDE && is_nvprof_titles(line)) {
+            buffer_add(&csv, "Type,Time(%),Time,Calls,Avg,Min,Max,Name");
+            state = IN_NVPROF;
+        } else if (state == OUTSIDE && is_nsys_titles(line)) {
+            buffer_truncate(&titles, 0);
+            buffer_add_slice(&titles, line);
+            state = BEFORE_RULER;
+        } else if (state == BEFORE_RULER) {
+            bool is_ruled = ruler_read(&ruler, line);
+            state = is_ruled && rewrite_ruled_row(&csv, &ruler, buffer_slice(&titles)) ? IN_NSYS
+                                                                                       : OUTSIDE;
+        } else if (state == IN_NVPROF && !rewrite_nvprof_row(&csv, line)) {
+            state = PAST_KERNELS;
+        } else if (state == IN_NSYS && !rewrite_ruled_row(&csv, &ruler, line)) {
+            state = OUTSIDE;
+        }
+    }
+    buffer_free(&titles);
+    table_read_rewritten(page, &csv, read_csv);
+}
+
+const struct printed_form time_summary_form = {"nvprof or nsys summary CSV", FORM_LAUNCHES,
+                                               find_csv, read_csv};
+const struct printed_form time_summary_text_form = {"nvprof or nsys summary text", FORM_LAUNCHES,
+                                                    find_text, read_text};
