@@ -32,7 +32,7 @@ struct site {
     uint32_t kernel;           // NO_ID if the input does not name it
     uint64_t address;          // from the kernel's first instruction; or NO_ADDRESS
     struct source_place place; // the innermost line
-    struct source_place call;  // for inlined code, the line in the kernel's own body that calls it
+    struct source_place call;  // for inlined code, the line in the kernel's own file that calls it
     const char *instruction;   // disassembly, or NULL
     uint32_t first_value;      // a list in sites.values; columns that are zero are left out
     struct machine_instruction machine;

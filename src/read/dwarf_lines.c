@@ -123,7 +123,8 @@ static void add_row(struct reader *reader)
         row.place = (struct line_place){reader->files.items[at->file - 1], (uint32_t)at->line};
     if (at->caller_row - 1 < table->rows.count - at->first_row) {
         const struct line_row *caller = &table->rows.items[at->first_row + at->caller_row - 1];
-        row.call = caller->call.line ? caller->call : caller->place;
+        bool is_elsewhere = caller->call.line && caller->call.file != caller->place.file;
+        row.call = is_elsewhere ? caller->call : caller->place;
     }
     VEC_PUSH(&table->rows, row);
 }

@@ -15,7 +15,7 @@ struct line_row {
     uint32_t section, order;
     uint64_t offset;
     struct line_place place; // the innermost line
-    struct line_place call;  // for inlined code, the line of the outermost call
+    struct line_place call;  // for inlined code, the nearest call in the outermost function's file
 };
 
 // A zeroed table is empty.

@@ -39,7 +39,7 @@ static size_t cost_measure(const struct code *code, uint32_t site)
     return i;
 }
 
-static double cost_of(const struct code *code, size_t index)
+double code_cost(const struct code *code, size_t index)
 {
     uint32_t site = code->list.items[index].site;
     size_t measure = cost_measure(code, site);
@@ -56,12 +56,12 @@ void code_blame(struct code *code, size_t waiter, enum reason reason, const uint
     if (stalls == 0)
         return;
     for (size_t i = 0; i < count; i++)
-        total += cost_of(code, producers[i]);
+        total += code_cost(code, producers[i]);
     if (total == 0)
         sites_add(code->sites, code->list.items[waiter].site, column, stalls);
     for (size_t i = 0; i < count && total > 0; i++)
         sites_add(code->sites, code->list.items[producers[i]].site, column,
-                  stalls * (cost_of(code, producers[i]) / total));
+                  stalls * (code_cost(code, producers[i]) / total));
 }
 
 static void open_columns(struct code *code, uint32_t kernel)
@@ -157,6 +157,8 @@ static void blame_kernel(struct code *code, const struct position *positions, si
     }
     open_columns(code, positions->kernel);
     exchange_kinds(code, positions->kernel, is_decoded);
+    code_resolve_branches(code);
+    code_place_routines(code);
     blame_nvidia(code);
     blame_amd(code);
 }

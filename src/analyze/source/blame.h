@@ -9,5 +9,8 @@
 //
 // Also adds these 0/1 columns for the kernels where they can be told: is_global, is_load, is_store,
 // is_local, is_shared, is_constant, is_atomic, is_fp64, is_special (transcendentals, conversions),
-// is_matrix, is_barrier, is_fence and is_branch. A second call changes nothing.
+// is_matrix, is_barrier, is_fence and is_branch.
+//
+// Routines that the compiler adds, such as division, get the line that calls them. A second call
+// changes nothing.
 void blame_producers(struct sites *sites);

@@ -32,7 +32,6 @@ struct walk {
     struct code *code;
     struct pending pending;
     struct arrivals *arrivals; // for each instruction
-    uint64_t base;             // the address that the kernel was loaded at
 };
 
 static void remember(struct pending *pending, uint32_t index)
@@ -45,36 +44,6 @@ static void remember(struct pending *pending, uint32_t index)
     pending->items[pending->count++] = index;
 }
 
-// Disassembly has absolute targets. Compilers end every function with a branch to itself.
-static uint64_t load_address(const struct code *code)
-{
-    for (size_t i = code->list.count; i-- > 0;) {
-        const struct instruction *last = &code->list.items[i];
-        if (last->kinds & KIND_BRANCH) {
-            uint64_t base = last->target - code_site(code, i)->address;
-            return last->target != NO_ADDRESS && !last->is_conditional && base % 128 == 0 ? base
-                                                                                          : 0;
-        }
-    }
-    return 0;
-}
-
-static struct arrivals *arrivals_at(const struct walk *walk, uint64_t target)
-{
-    size_t low = 0, high = target == NO_ADDRESS ? 0 : walk->code->list.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        uint64_t address = code_site(walk->code, middle)->address;
-        if (address == target - walk->base)
-            return &walk->arrivals[middle];
-        if (address < target - walk->base)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
-}
-
 static void join(struct pending *pending, const struct arrivals *arrivals)
 {
     VEC_EACH (index, &arrivals->pending)
@@ -84,8 +53,8 @@ static void join(struct pending *pending, const struct arrivals *arrivals)
 static void follow_branch(struct walk *walk, size_t index)
 {
     const struct instruction *branch = &walk->code->list.items[index];
-    struct arrivals *arrivals = arrivals_at(walk, branch->target);
-    if (arrivals) {
+    if (branch->target_index != NO_ID) {
+        struct arrivals *arrivals = &walk->arrivals[branch->target_index];
         struct pending merged = walk->pending;
         join(&merged, arrivals);
         arrivals->is_target = true;
@@ -94,7 +63,7 @@ static void follow_branch(struct walk *walk, size_t index)
             VEC_PUSH(&arrivals->pending, merged.items[i]);
     }
     // Code that no known branch reaches keeps the set, as the best guess there is.
-    if (!branch->is_conditional && !(branch->kinds & KIND_CALL) &&
+    if (!branch->is_conditional && !(branch->kinds & KIND_FALLS_THROUGH) &&
         index + 1 < walk->code->list.count && walk->arrivals[index + 1].is_target)
         walk->pending.count = 0;
 }
@@ -236,9 +205,7 @@ static void blame_stalls(struct walk *walk, size_t index)
 
 void blame_nvidia(struct code *code)
 {
-    struct walk walk = {.code = code,
-                        .arrivals = xcalloc(code->list.count, sizeof *walk.arrivals),
-                        .base = load_address(code)};
+    struct walk walk = {.code = code, .arrivals = xcalloc(code->list.count, sizeof *walk.arrivals)};
     for (int pass = 0; pass < 2; pass++) {
         walk.pending.count = 0;
         for (size_t i = 0; i < code->list.count; i++) {

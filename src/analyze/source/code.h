@@ -29,9 +29,16 @@ static inline const struct site *code_site(const struct code *code, size_t index
 
 // The samples in which this instruction waited for that reason.
 double code_stalls(const struct code *code, size_t index, enum reason reason);
+// A measure of its work, for weighing it against others of its kind.
+double code_cost(const struct code *code, size_t index);
 // Shares those samples among the producers, by the work of each. With none, the waiter keeps them.
 void code_blame(struct code *code, size_t waiter, enum reason reason, const uint32_t *producers,
                 size_t count);
+
+// Sets target_index.
+void code_resolve_branches(struct code *code);
+// Gives the routines that the compiler adds the line that calls them.
+void code_place_routines(struct code *code);
 
 // Each of these calls code_blame once for every instruction and every reason of its vendor.
 void blame_nvidia(struct code *code);

@@ -21,13 +21,14 @@ enum instruction_kind {
     KIND_FENCE = 1 << 11,
     KIND_BRANCH = 1 << 12,
 
-    KIND_GENERIC = 1 << 13,    // an access whose memory space is chosen at run time
-    KIND_QUEUED = 1 << 14,     // other work of variable latency: shuffles, special registers
-    KIND_ASYNC_COPY = 1 << 15, // a load with no result register
-    KIND_ASYNC_WAIT = 1 << 16, // waits for those loads
-    KIND_POLL = 1 << 17,       // tests a barrier object in shared memory
-    KIND_EXIT = 1 << 18,       // a branch out of the function
-    KIND_CALL = 1 << 19,       // a branch that comes back
+    KIND_GENERIC = 1 << 13,       // an access whose memory space is chosen at run time
+    KIND_QUEUED = 1 << 14,        // other work of variable latency: shuffles, special registers
+    KIND_ASYNC_COPY = 1 << 15,    // a load with no result register
+    KIND_ASYNC_WAIT = 1 << 16,    // waits for those loads
+    KIND_POLL = 1 << 17,          // tests a barrier object in shared memory
+    KIND_EXIT = 1 << 18,          // a branch out of the function
+    KIND_FALLS_THROUGH = 1 << 19, // a branch after which the next instruction still runs
+    KIND_CALL = 1 << 20,
 
     KIND_ANY_ACCESS = KIND_LOAD | KIND_STORE | KIND_ATOMIC,
     KIND_ANY_SPACE = KIND_GLOBAL | KIND_LOCAL | KIND_SHARED | KIND_CONSTANT,
@@ -48,6 +49,7 @@ struct resources {
 
 struct instruction {
     uint32_t site;
+    uint32_t target_index; // of `target` among its kernel's instructions, or NO_ID
     unsigned kinds;
     struct resources reads, writes;
     uint64_t target;                           // of a branch, as the input spells it, or NO_ADDRESS

@@ -29,7 +29,8 @@ static const struct {
     {" MEMBAR FENCE ", KIND_FENCE},
     {" BRA BRX BRXU JMP JMX JMXU ", KIND_BRANCH},
     {" EXIT RET ", KIND_BRANCH | KIND_EXIT},
-    {" CALL CAL BSYNC BREAK ", KIND_BRANCH | KIND_CALL},
+    {" CALL CAL ", KIND_BRANCH | KIND_FALLS_THROUGH | KIND_CALL},
+    {" BSYNC BREAK ", KIND_BRANCH | KIND_FALLS_THROUGH},
     {" SHFL S2R S2UR R2UR MATCH REDUX MOVM FCHK B2R LDTM ", KIND_QUEUED},
     {" DEPBAR ", KIND_ASYNC_WAIT},
 };
@@ -141,7 +142,7 @@ static void parse_branch(struct slice operands, struct instruction *instruction)
 {
     const char *number = slice_find(operands, "0x");
     instruction->is_conditional |= slice_find(operands, ",") && !(instruction->kinds & KIND_EXIT);
-    if (!number || instruction->kinds != KIND_BRANCH)
+    if (!number || instruction->kinds & KIND_EXIT)
         return;
     struct slice rest = slice_between(number, slice_end(operands));
     if (!parse_hex(slice_take_word(&rest), &instruction->target))

@@ -4,7 +4,7 @@
 
 #include "read/protobuf.h"
 
-enum { NO_SCOREBOARD = 7, TRUE_PREDICATE = 7, PLAIN_BRANCH = 0x947 };
+enum { NO_SCOREBOARD = 7, TRUE_PREDICATE = 7, RELATIVE_CALL = 0x944, PLAIN_BRANCH = 0x947 };
 
 // By the low nine bits; the three above them choose the form of the operands.
 static const char *const mnemonics[512] = {
@@ -57,9 +57,10 @@ struct machine_instruction machine_decode(struct slice code, unsigned sm)
     decoded.guards_operands = scoreboard_bit(bits(high, 49, 3));
     decoded.awaits = (uint8_t)bits(high, 52, 6);
     decoded.is_conditional = bits(low, 12, 4) != TRUE_PREDICATE;
-    if (!strcmp(decoded.mnemonic, "BRA")) {
-        decoded.has_jump = true;
-        decoded.jump = jump_of(low, sm);
+    bool is_branch = !strcmp(decoded.mnemonic, "BRA");
+    decoded.has_jump = is_branch || bits(low, 0, 12) == RELATIVE_CALL;
+    decoded.jump = decoded.has_jump ? jump_of(low, sm) : 0;
+    if (is_branch) {
         decoded.is_conditional |= bits(low, 0, 12) != PLAIN_BRANCH || bits(low, 32, 2) ||
                                   bits(high, 23, 4) != TRUE_PREDICATE;
     }

@@ -1,3 +1,5 @@
+#include <ctype.h>
+
 #include "analyze/source/blame.h"
 #include "support/support.h"
 
@@ -5,7 +7,7 @@
 struct row {
     const char *text, *column;
     double value;
-    uint32_t line; // if given, the site has no address
+    uint32_t line; // an AMD instruction with one has no address
 };
 
 static struct sites sites;
@@ -17,7 +19,7 @@ static void blame(const struct row *rows, size_t count)
     for (size_t i = 0; i < count; i++) {
         uint32_t site = sites_at(&sites, 0, 16 * i, (struct source_place){0, rows[i].line});
         sites.list.items[site].instruction = rows[i].text;
-        if (rows[i].line)
+        if (rows[i].line && islower(rows[i].text[0]))
             sites.list.items[site].address = NO_ADDRESS;
         if (rows[i].column)
             sites_add(&sites, site, sites_column(&sites, 0, rows[i].column), rows[i].value);
@@ -116,6 +118,19 @@ TEST(overwriting_an_operand_waits_for_the_access_that_reads_it)
     assert_string_equal(column("blamed_long_scoreboard"), "5 2 0 0");
 }
 
+TEST(a_routine_with_no_lines_gets_its_busiest_caller)
+{
+    static const struct row rows[] = {
+        {"CALL.REL.NOINC 0x40", "executed", 1, 5}, {"CALL.REL.NOINC 0x40", "executed", 9, 6},
+        {"CALL.REL.NOINC 0x60", "executed", 9, 7}, {"EXIT", "executed", 9, 8},
+        {"MUFU.RCP R0, R1", "executed", 10, 8},    {"RET.REL.NODEC R4, 0x0", "executed", 10, 8},
+        {"FADD R0, R0, R0", "executed", 9, 2},     {"RET.REL.NODEC R4, 0x0", "executed", 9, 3}};
+    static const uint32_t expected[] = {5, 6, 7, 8, 6, 6, 2, 3};
+    blame(rows, COUNT_OF(rows));
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_int_equal(sites.list.items[i].place.line, expected[i]);
+}
+
 TEST(kinds_become_columns)
 {
     BLAME(DOES("STL.64 [R1], R2"), DOES("ATOMS.ADD R0, [R1], R2"), DOES("MUFU.RCP R0, R1"),
@@ -166,6 +181,7 @@ int main(void)
         cmocka_unit_test(the_other_arm_of_a_branch_is_not_blamed),
         cmocka_unit_test(barriers_fences_and_asynchronous_copies_take_their_stalls),
         cmocka_unit_test(overwriting_an_operand_waits_for_the_access_that_reads_it),
+        cmocka_unit_test(a_routine_with_no_lines_gets_its_busiest_caller),
         cmocka_unit_test(kinds_become_columns),
         cmocka_unit_test(without_text_the_nearest_earlier_load_is_blamed),
         cmocka_unit_test(an_amd_wait_goes_to_the_loads_that_it_covers),

@@ -135,7 +135,7 @@ TEST(samples_by_line_equal_the_source_page)
     capture_free(capture);
 }
 
-TEST(inlined_code_has_its_outermost_call_and_its_text)
+TEST(inlined_code_has_its_call_and_its_text)
 {
     struct capture *capture = capture_import(RANGES "nvtx.ncu-rep.zst", NULL);
     const struct sites *sites = &capture->run.sites;
@@ -154,6 +154,10 @@ TEST(inlined_code_has_its_outermost_call_and_its_text)
     }
     assert_true(from_header && from_library);
     assert_int_equal(compare_with_source_page(sites, RANGES "nvtx.source.csv.zst"), 1);
+    // The closing brace gives the division routine's samples to the line that divides.
+    double on_brace = sum_at_line(sites, "samples", "ranges.cu:11");
+    blame_producers(&capture->run.sites);
+    assert_true(sum_at_line(sites, "samples", "ranges.cu:11") < on_brace / 2);
     assert_string_equal(ranges_of(capture, 3), "refine\nstep");
     capture_free(capture);
 }
@@ -252,7 +256,7 @@ int main(void)
         cmocka_unit_test(kernels_ranges_and_graphs_equal_the_raw_page),
         cmocka_unit_test(the_pytorch_report_equals_its_raw_page_names_included),
         cmocka_unit_test(samples_by_line_equal_the_source_page),
-        cmocka_unit_test(inlined_code_has_its_outermost_call_and_its_text),
+        cmocka_unit_test(inlined_code_has_its_call_and_its_text),
         cmocka_unit_test(decoded_opcodes_agree_with_the_counts_by_opcode),
         cmocka_unit_test(decoded_opcodes_of_library_kernels_agree_too),
         cmocka_unit_test(scoreboards_lead_to_the_producers),
