@@ -1,5 +1,10 @@
 #include "import/amd/combine.h"
 
+#include "import/amd/multiplex.h"
+
+// Profilers rotate through a few dozen sets at most; this keeps the work linear on any input.
+enum { MOST_COUNTER_SETS = 256 };
+
 // A further value of a counter that several passes collected.
 struct repeat {
     uint32_t slot, pass;
@@ -16,6 +21,7 @@ struct combiner {
     VEC(double) stored;
     VEC(struct repeat) repeats;
     VEC(double) sample;
+    struct stand_ins stand_ins;
 };
 
 static int compare_doubles(const void *left, const void *right)
@@ -32,11 +38,12 @@ static double median_of_sample(struct combiner *combiner)
     return count ? (items[(count - 1) / 2] + items[count / 2]) / 2 : NAN;
 }
 
-static void take_value(struct combiner *combiner, uint32_t slot, uint32_t pass, double value)
+static void take_further_value(struct combiner *combiner, uint32_t slot, uint32_t pass,
+                               double value)
 {
     double *known = &combiner->values.items[slot];
     uint32_t *source = &combiner->sources.items[slot];
-    if (isnan(*known) || combiner->list[pass].role < combiner->list[*source].role) {
+    if (combiner->list[pass].role < combiner->list[*source].role) {
         *known = value;
         *source = pass;
     } else if (pass == *source) {
@@ -46,18 +53,34 @@ static void take_value(struct combiner *combiner, uint32_t slot, uint32_t pass, 
     }
 }
 
-static void take_values(struct combiner *combiner, const struct member *member)
+// With NO_ID as the pass, it only fills gaps.
+static void take_values(struct combiner *combiner, const struct record *record, uint32_t pass)
 {
-    struct slice layout = combiner->passes->layouts.keys.items[member->record->layout];
+    struct slice layout = combiner->passes->layouts.keys.items[record->layout];
     size_t count = layout.length / sizeof(uint32_t);
     VEC_RESERVE(&combiner->stored, count);
-    spool_read(&combiner->passes->spool, member->record->offset, combiner->stored.items,
+    spool_read(&combiner->passes->spool, record->offset, combiner->stored.items,
                count * sizeof(double));
     for (size_t i = 0; i < count; i++) {
         uint32_t slot;
         memcpy(&slot, layout.text + i * sizeof slot, sizeof slot);
-        if (!isnan(combiner->stored.items[i]))
-            take_value(combiner, slot, member->pass, combiner->stored.items[i]);
+        double value = combiner->stored.items[i];
+        if (isnan(combiner->values.items[slot])) {
+            combiner->values.items[slot] = value;
+            combiner->sources.items[slot] = pass;
+        } else if (pass != NO_ID && !isnan(value)) {
+            take_further_value(combiner, slot, pass, value);
+        }
+    }
+}
+
+static void borrow_values(struct combiner *combiner, const struct record *record)
+{
+    uint32_t next = stand_ins_offer(&combiner->stand_ins, record, true);
+    for (int sets = 0; next != NO_ID && sets < MOST_COUNTER_SETS; sets++) {
+        const struct stand_in *stand_in = &combiner->stand_ins.list.items[next];
+        take_values(combiner, stand_in->record, NO_ID);
+        next = stand_in->next;
     }
 }
 
@@ -127,10 +150,8 @@ static struct dispatch dispatch_of_record(const struct passes *passes, const str
     struct shape shape = record_shape(passes, record);
     struct dispatch dispatch = dispatch_of(shape.kernel, shape.device);
     dispatch.id = record->id;
-    if (shape.workgroup > 0) {
-        dispatch.block_size = shape.workgroup;
-        dispatch.blocks = ceil(shape.grid / shape.workgroup);
-    }
+    dispatch.block_size = shape.workgroup > 0 ? shape.workgroup : NAN;
+    dispatch.blocks = shape_blocks(&shape);
     dispatch.shared_bytes = shape.lds;
     dispatch.scratch_bytes = shape.scratch;
     dispatch.registers = shape.vgpr;
@@ -146,8 +167,11 @@ static struct dispatch combine(struct combiner *combiner, const struct match *ma
     VEC_EACH (value, &combiner->values)
         *value = NAN;
     for (const struct member *member = first; member; member = member_at(combiner, member->next))
-        take_values(combiner, member);
+        take_values(combiner, member->record, member->pass);
     settle_repeats(combiner);
+    for (const struct member *member = first; member; member = member_at(combiner, member->next))
+        if (combiner->list[member->pass].is_multiplexed)
+            borrow_values(combiner, member->record);
     take_time(combiner, first, &dispatch);
     return dispatch;
 }
@@ -174,6 +198,9 @@ size_t combine_matches(struct passes *passes, const struct pass *list,
         combiner.spread_slot = run_counter(run, slice_of("passes.duration_spread"), NULL);
     VEC_EXTEND(&combiner.values, run->slot_counters.count);
     VEC_EXTEND(&combiner.sources, run->slot_counters.count);
+    VEC_EACH (member, &matching->members)
+        if (list[member->pass].is_multiplexed)
+            stand_ins_offer(&combiner.stand_ins, member->record, false);
     size_t untimed = 0;
     VEC_EACH (match, &matching->matches) {
         struct dispatch dispatch = combine(&combiner, match);
@@ -188,5 +215,6 @@ size_t combine_matches(struct passes *passes, const struct pass *list,
     VEC_FREE(&combiner.stored);
     VEC_FREE(&combiner.repeats);
     VEC_FREE(&combiner.sample);
+    stand_ins_free(&combiner.stand_ins);
     return untimed;
 }

@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 #include "import/amd/columns.h"
+#include "import/amd/read_json.h"
+#include "import/amd/read_rocpd.h"
 #include "import/amd/read_stats.h"
 
 // Puts in `found` the path of a readable file, perhaps compressed, that is named so.
@@ -50,6 +52,22 @@ void read_machine_beside(struct machine *machine, struct run *run, const char *p
     buffer_free(&found);
 }
 
+bool is_second_format(const struct run *run, const struct amd_file *file)
+{
+    static const char *const better[] = {"counter_collection.csv", "kernel_trace.csv",
+                                         "results.db"};
+    size_t count = file->kind == FILE_PASS_JSON    ? COUNT_OF(better)
+                   : file->kind == FILE_PASS_ROCPD ? 1
+                                                   : 0;
+    struct slice prefix = rocprofv3_prefix(file->input->path);
+    for (size_t i = 0; i < count && prefix.length; i++)
+        VEC_EACH (other, &run->inputs)
+            if (other->format && !strncmp(other->path, prefix.text, prefix.length) &&
+                slice_starts_with(slice_of(other->path + prefix.length), better[i]))
+                return true;
+    return false;
+}
+
 static bool has_counters_beside(const char *path)
 {
     struct slice prefix = rocprofv3_prefix(path);
@@ -57,6 +75,14 @@ static bool has_counters_beside(const char *path)
     bool found = prefix.length && find_sibling(prefix, "counter_collection.csv", &counters);
     buffer_free(&counters);
     return found;
+}
+
+// What rocprof-compute copies or sums from the other files.
+static bool is_derived(struct slice name)
+{
+    return slice_starts_with(name, "pmc_dispatch_info") ||
+           slice_starts_with(name, "pmc_kernel_top") || slice_starts_with(name, "torch_trace_") ||
+           slice_ends_with(name, "_converted.csv");
 }
 
 static struct amd_file classify_dispatches(struct sheet *sheet, const char *path)
@@ -67,7 +93,7 @@ static struct amd_file classify_dispatches(struct sheet *sheet, const char *path
     file.is_long =
         columns.of[FIELD_COUNTER_NAME] != NO_COLUMN && columns.of[FIELD_COUNTER_VALUE] != NO_COLUMN;
     struct slice name = slice_of(path_base_name(path));
-    if (slice_starts_with(name, "pmc_dispatch_info") || slice_starts_with(name, "pmc_kernel_top")) {
+    if (is_derived(name)) {
         file.kind = FILE_LEFTOVER;
     } else if (columns.of[FIELD_ID] == NO_COLUMN && columns.of[FIELD_GPU] == NO_COLUMN) {
         file.kind = FILE_FOREIGN;
@@ -134,8 +160,12 @@ static bool is_plan(struct slice start)
 struct amd_file amd_file_classify(const struct input *input)
 {
     struct slice start = slice_trim(slice_first(input->head, 4096));
-    if (input->database || slice_starts_with(start, "{"))
-        return (struct amd_file){0};
+    bool is_pass = input->database ? rocpd_has_dispatch_counters(input->database)
+                                   : slice_find(start, "\"" ROCPROFV3_JSON_KEY "\"") != NULL;
+    if (input->database || slice_starts_with(start, "{")) {
+        enum file_kind kind = input->database ? FILE_PASS_ROCPD : FILE_PASS_JSON;
+        return (struct amd_file){.kind = is_pass ? kind : FILE_FOREIGN, .role = ROLE_COUNTERS};
+    }
     if (is_plan(start))
         return (struct amd_file){.kind = FILE_PLAN};
     if (slice_find(start, "HSA System Attributes"))
@@ -147,7 +177,7 @@ const char *amd_file_format(const struct amd_file *file)
 {
     static const char *const formats[] = {
         [FILE_PASS_ROCPD] = "rocpd counters",        [FILE_PASS_JSON] = "rocprofv3 JSON",
-        [FILE_STATS] = "rocprof statistics",         [FILE_LEFTOVER] = "rocprof-compute summary",
+        [FILE_STATS] = "rocprof statistics",         [FILE_LEFTOVER] = "copy of other files",
         [FILE_PLAN] = "rocprof counter list",        [FILE_SYSINFO] = "rocprof-compute sysinfo",
         [FILE_AGENTS] = "rocprofv3 agents",          [FILE_ROCMINFO] = "rocminfo",
         [FILE_ROOFLINE] = "rocprof-compute roofline"};

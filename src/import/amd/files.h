@@ -9,13 +9,15 @@ enum file_kind {
     FILE_PASS_CSV,
     FILE_PASS_ROCPD,
     FILE_PASS_JSON,
+    FILE_TIMELINE, // a JSON that turned out to have no counters
     FILE_STATS,    // times summed by kernel
-    FILE_LEFTOVER, // what an earlier analysis derived, perhaps with a filter
+    FILE_LEFTOVER, // a copy or summary of other files, perhaps filtered
     FILE_PLAN,     // the counters that passes are to collect
     FILE_SYSINFO,
     FILE_AGENTS,
     FILE_ROCMINFO,
     FILE_ROOFLINE,
+    FILE_KIND_COUNT
 };
 
 struct amd_file {
@@ -37,5 +39,8 @@ static inline bool is_pass_file(const struct amd_file *file)
            file->kind == FILE_PASS_JSON;
 }
 
+// rocprofv3 can write one run in several formats at once. Whether the run has this file's content
+// in one that is preferred.
+bool is_second_format(const struct run *run, const struct amd_file *file);
 // Reads the description of the GPUs that the profiler wrote beside this file, if there is one.
 void read_machine_beside(struct machine *machine, struct run *run, const char *path);

@@ -2,7 +2,10 @@
 #include "import/amd/join.h"
 #include "import/amd/plan.h"
 #include "import/amd/read_csv.h"
+#include "import/amd/read_json.h"
+#include "import/amd/read_rocpd.h"
 #include "import/amd/read_stats.h"
+#include "import/amd/stale.h"
 
 struct amd_import {
     struct run *run;
@@ -33,11 +36,11 @@ static struct amd_file classify_again(struct run *run, struct input *input)
 
 static void read_descriptions(struct run *run, struct workload *workload)
 {
-    static void (*const readers[])(struct machine *,
-                                   struct source *) = {[FILE_SYSINFO] = machine_read_sysinfo,
-                                                       [FILE_AGENTS] = machine_read_agents,
-                                                       [FILE_ROCMINFO] = machine_read_rocminfo,
-                                                       [FILE_ROOFLINE] = machine_read_roofline};
+    static void (*const readers[FILE_KIND_COUNT])(struct machine *, struct source *) = {
+        [FILE_SYSINFO] = machine_read_sysinfo,
+        [FILE_AGENTS] = machine_read_agents,
+        [FILE_ROCMINFO] = machine_read_rocminfo,
+        [FILE_ROOFLINE] = machine_read_roofline};
     VEC_EACH (file, &workload->files)
         if (readers[file->kind])
             readers[file->kind](&workload->machine, input_open(file->input, run));
@@ -58,8 +61,8 @@ static const struct machine *machine_of(const struct amd_import *import,
     return &workload->machine;
 }
 
-static void read_pass_file(struct passes *passes, const struct machine *machine,
-                           struct amd_file *file)
+static size_t read_csv_file(struct passes *passes, const struct machine *machine,
+                            const struct amd_file *file)
 {
     struct pass pass = {.path = file->input->path, .role = file->role, .is_long = file->is_long};
     // A companion's counters were read just before it. Its signature keeps it with their rank.
@@ -67,7 +70,21 @@ static void read_pass_file(struct passes *passes, const struct machine *machine,
         pass.signature = VEC_LAST(&passes->list)->signature;
     passes_begin_file(passes, pass, machine);
     read_csv_pass(passes, input_open(file->input, passes->run));
-    file->launches = passes_end_file(passes);
+    return passes_end_file(passes);
+}
+
+static void read_pass_file(struct passes *passes, const struct machine *machine,
+                           struct amd_file *file)
+{
+    struct input *input = file->input;
+    file->launches = file->kind == FILE_PASS_ROCPD  ? read_rocpd_pass(passes, input)
+                     : file->kind == FILE_PASS_JSON ? read_json_pass(passes, input)
+                                                    : read_csv_file(passes, machine, file);
+    run_note_input(passes->run, input->path, NULL)->has_counters =
+        file->launches && file->role != ROLE_TIMING;
+    // A JSON without counters has become a timeline.
+    if (file->kind == FILE_PASS_JSON && !file->launches)
+        file->kind = FILE_TIMELINE;
 }
 
 static bool is_timed(const struct passes *passes)
@@ -79,55 +96,27 @@ static bool is_timed(const struct passes *passes)
     return true;
 }
 
-// Whether the merge made pmc_perf.csv from files of this name.
-static bool feeds_merge(const struct amd_file *file)
-{
-    struct slice name = slice_of(path_base_name(file->input->path));
-    slice_drop_prefix(&name, "results_");
-    return slice_starts_with(name, "pmc_perf_");
-}
-
-static void report_stale_passes(struct run *run, const struct workload *workload,
-                                const struct amd_file *merged, size_t count)
-{
-    struct diagnostic *warning =
-        diagnose(&run->diagnostics, SEVERITY_WARNING, "several_runs", workload->directory, 0,
-                 "%zu pass file%s beside pmc_perf.csv may be stale, from another run; so as not to "
-                 "mix runs, "
-                 "only pmc_perf.csv is used",
-                 count, count > 1 ? "s" : "");
-    diagnostic_set_fix(&run->diagnostics, warning,
-                       "delete the pass files, or to analyse them instead: mv %s /tmp/",
-                       merged->input->path);
-}
-
 static void read_passes(struct amd_import *import, struct passes *passes, struct workload *workload)
 {
     const struct machine *machine = machine_of(import, workload);
     const struct amd_file *merged = NULL;
     bool has_times = false;
-    size_t stale = 0;
     VEC_EACH (file, &workload->files) {
-        if (!is_pass_file(file) || file->role != ROLE_MERGED)
+        if (merged || !is_pass_file(file) || file->role != ROLE_MERGED)
             continue;
-        if (merged) {
-            stale++;
-            continue;
-        }
         read_pass_file(passes, machine, file);
         merged = file->launches ? file : NULL;
         has_times = merged && is_timed(passes);
     }
     VEC_EACH (file, &workload->files) {
-        if (!is_pass_file(file) || file->role == ROLE_MERGED)
-            continue;
-        if (merged && feeds_merge(file))
-            stale++;
-        else if (!has_times || file->role != ROLE_TIMING)
+        bool is_superseded =
+            (merged && feeds_merge(file)) || (has_times && file->role == ROLE_TIMING);
+        if (is_pass_file(file) && file->role != ROLE_MERGED && !is_superseded)
             read_pass_file(passes, machine, file);
     }
-    if (stale)
-        report_stale_passes(import->run, workload, merged, stale);
+    if (merged)
+        report_unused_passes(import->run, workload, merged);
+    import->is_alone &= !import->run->trace.present;
 }
 
 static void read_stats(struct amd_import *import, struct workload *workload)
@@ -220,9 +209,10 @@ static void read_files(struct run *run, struct input *inputs, size_t count)
     import.is_alone = recognised == count;
     for (size_t i = 0; i < count; i++) {
         struct amd_file file = classify_again(run, &inputs[i]);
-        struct run_input *noted = run_note_input(run, inputs[i].path, NULL);
-        noted->format = amd_file_format(&file);
-        noted->has_counters = is_pass_file(&file) && file.role != ROLE_TIMING;
+        if (is_second_format(run, &file))
+            file.kind = FILE_LEFTOVER;
+        if (file.kind != FILE_FOREIGN)
+            run_note_input(run, inputs[i].path, NULL)->format = amd_file_format(&file);
         workloads_add(&import.workloads, file);
     }
     VEC_EACH (workload, &import.workloads.list)

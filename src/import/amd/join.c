@@ -13,6 +13,7 @@ struct join {
     struct passes *passes;
     const char *place;
     size_t dispatches, untimed;
+    bool is_multiplexed;
     struct misfit lacked, left_out, other_grid;
 };
 
@@ -79,6 +80,7 @@ static void join_rank(struct join *join, const struct pass *list, size_t count, 
     join->untimed += combine_matches(join->passes, list, &matching, rank);
     join->dispatches += matching.matches.count;
     for (size_t i = 0; i < count; i++) {
+        join->is_multiplexed |= list[i].is_multiplexed;
         note_misfit(&join->lacked, &list[i], matching.outcomes.items[i].lacked);
         note_misfit(&join->left_out, &list[i], matching.outcomes.items[i].left_out);
         note_misfit(&join->other_grid, &list[i], matching.outcomes.items[i].other_grid);
@@ -146,6 +148,14 @@ void join_passes(struct passes *passes, const char *place, int64_t rank)
     report_misfit(&join, &join.lacked, "missing and without that pass's values");
     report_misfit(&join, &join.left_out, "not in the merged file and left out");
     report_misfit(&join, &join.other_grid, "paired with another grid size of the same kernel");
+    if (join.is_multiplexed)
+        diagnostic_set_fix(
+            diagnostics,
+            diagnose(diagnostics, SEVERITY_WARNING, "multiplexed", place, 0,
+                     "the counters were multiplexed: each dispatch measured only some, and takes "
+                     "the others from the latest launch of the same kernel and size that has them"),
+            "if a kernel's launches differ in their work, profile again without "
+            "--iteration-multiplexing");
     if (join.untimed)
         report_untimed(&join);
     if (passes->spool.error)

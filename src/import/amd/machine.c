@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "import/amd/sheet.h"
+#include "read/json.h"
 
 // The spellings of sysinfo.csv from 2.0 and before, of rocprofv3's agents and of rocminfo.
 static const struct {
@@ -30,7 +31,7 @@ static const struct {
     {"pipe_count", "pipes_per_gpu|numPipes"},
 };
 
-void machine_add_gpu(struct machine *machine)
+static void machine_add_gpu(struct machine *machine)
 {
     if (machine->gpus.count && VEC_LAST(&machine->gpus)->is_cpu) {
         VEC_FREE(&VEC_LAST(&machine->gpus)->properties);
@@ -87,6 +88,14 @@ void machine_describe(struct machine *machine, struct slice key, struct slice va
         describe_with_number(VEC_LAST(&machine->gpus), key, number);
     else
         describe_with_text(machine, key, value);
+}
+
+void machine_add_json_agent(struct machine *machine, struct slice object)
+{
+    machine_add_gpu(machine);
+    struct json_cursor members = json_members(object);
+    for (struct slice key, value; json_next_member(&members, &key, &value);)
+        machine_describe(machine, key, json_unquoted(value));
 }
 
 // Omniperf 1.x does not quote the command, whose commas then push the GPU's columns to the right.

@@ -29,8 +29,8 @@ void machine_read_agents(struct machine *machine, struct source *source);
 void machine_read_rocminfo(struct machine *machine, struct source *source);
 void machine_read_roofline(struct machine *machine, struct source *source);
 
-// For other formats: begins a GPU, and describes it by keys as any of AMD's tools spell them.
-void machine_add_gpu(struct machine *machine);
+// Adds a GPU from a rocprofv3 agent, and describes the last GPU by a key of any of AMD's tools.
+void machine_add_json_agent(struct machine *machine, struct slice object);
 void machine_describe(struct machine *machine, struct slice key, struct slice value);
 
 // The first GPU's architecture, or NULL.

@@ -79,6 +79,7 @@ bool passes_start(struct passes *passes, const struct launch *launch)
     passes->launch = *launch;
     passes->launch.shape.device = device;
     passes->has_launch = true;
+    passes->launch_count++;
     return is_new;
 }
 
@@ -88,6 +89,7 @@ static void add_to_signature(struct passes *passes, uint32_t counter)
     uint32_t known = intern_count(&passes->pass_counters);
     if (intern_add(&passes->pass_counters, KEY_OF(key)) < known)
         return;
+    passes->list.items[passes->current].counter_count++;
     uint64_t mixed = ((uint64_t)counter + 1) * 0x9E3779B97F4A7C15;
     passes->list.items[passes->current].signature += (mixed ^ mixed >> 29) * 0xBF58476D1CE4E5B9;
 }
@@ -102,6 +104,10 @@ uint32_t passes_bind(struct passes *passes, struct slice counter)
         binding->pass = passes->current + 1;
         binding->is_in_merged |= passes->file.role == ROLE_MERGED;
         add_to_signature(passes, id);
+    }
+    if (binding->launch != passes->launch_count) {
+        binding->launch = passes->launch_count;
+        passes->list.items[passes->current].value_count++;
     }
     if (binding->device_count != passes->run->devices.count) {
         binding->device_count = passes->run->devices.count;
@@ -174,10 +180,12 @@ static void unstack(struct passes *passes, size_t index)
     memset(&part.records, 0, sizeof part.records);
     passes->list.items[index] = part;
     struct intern ids = {0};
+    size_t launches = 0;
     for (size_t i = 0; i < stacked.records.count; i++) {
         const struct record *record = &stacked.records.items[i];
         uint32_t known = intern_count(&ids);
         bool continues = i && are_parts_of_one_launch(&stacked, record - 1, record);
+        launches += !continues;
         if (!continues && record->id != NO_NUMBER && record->start_ns != NO_NUMBER &&
             intern_add(&ids, KEY_OF(record->id)) < known) {
             intern_free(&ids);
@@ -188,6 +196,10 @@ static void unstack(struct passes *passes, size_t index)
         }
         VEC_PUSH(&passes->list.items[index].records, *record);
     }
+    // With two sets of counters a launch has about half of them; a cut-off file lacks far fewer.
+    passes->list.items[index].is_multiplexed =
+        part.signature == stacked.signature &&
+        4 * stacked.value_count < 3 * launches * stacked.counter_count;
     intern_free(&ids);
     VEC_FREE(&stacked.records);
 }

@@ -40,7 +40,9 @@ struct launch {
 struct pass {
     const char *path;
     enum pass_role role;
-    bool is_long; // records with one id and time are parts of one launch
+    bool is_long;                      // records with one id and time are parts of one launch
+    bool is_multiplexed;               // each launch has only some of the counters
+    size_t counter_count, value_count; // of a long pass, wanted or not
     int64_t process, gpu;
     uint64_t signature; // the same for passes that collect the same counters
     uint32_t rank;
@@ -49,7 +51,7 @@ struct pass {
 
 struct counter_binding {
     uint32_t slot;
-    size_t pass, device_count; // when it was last bound, with the pass counted from 1
+    size_t pass, launch, device_count; // when it was last bound, counting from 1
     bool is_in_merged;
 };
 
@@ -71,6 +73,7 @@ struct passes {
     // The launch being read.
     struct launch launch;
     bool has_launch;
+    size_t launch_count;
     uint32_t last_shape, last_layout;
     VEC(uint32_t) slots;
     VEC(double) values;
@@ -98,6 +101,11 @@ void passes_free(struct passes *passes);
 
 // Sets the launch's time, unless the timestamps are absent or impossible.
 void launch_set_time(struct launch *launch, int64_t start_ns, int64_t end_ns);
+
+static inline double shape_blocks(const struct shape *shape)
+{
+    return shape->workgroup > 0 ? ceil(shape->grid / shape->workgroup) : NAN;
+}
 
 static inline struct shape record_shape(const struct passes *passes, const struct record *record)
 {

@@ -121,9 +121,54 @@ static void note_bad_cell(struct sheet *sheet, size_t column)
     add_to_tally(&sheet->bad_cells, sheet->rows.line);
 }
 
+static void learn_row(struct number_style *style, const struct csv_rows *rows)
+{
+    for (size_t i = 0; i < rows->count; i++)
+        number_style_learn(style, csv_rows_field(rows, i));
+}
+
+// From the current row and those already in hand, without moving the window.
+static void learn_style(struct sheet *sheet)
+{
+    learn_row(&sheet->style, &sheet->rows);
+    struct diagnostics ignored = {0};
+    struct source *ahead = source_open_memory("", source_peek(sheet->rows.source, 0), &ignored);
+    struct csv_rows rows;
+    csv_rows_open(&rows, ahead, sheet->rows.separator);
+    while (csv_rows_next(&rows) != CSV_END && !rows.unterminated)
+        learn_row(&sheet->style, &rows);
+    csv_rows_close(&rows);
+    source_close(ahead);
+    diagnostics_free(&ignored);
+    sheet->knows_style = true;
+}
+
+static bool parse_localised(struct sheet *sheet, struct slice cell, double *value)
+{
+    struct styled_number number;
+    if (!number_style_parse(&sheet->style, cell, &number))
+        return false;
+    if (!sheet->knows_style) {
+        learn_style(sheet);
+        number_style_parse(&sheet->style, cell, &number);
+    }
+    if (number.is_guess)
+        add_to_tally(&sheet->guessed_cells, sheet->rows.line);
+    *value = number.value;
+    return true;
+}
+
+// Only where commas do not separate the cells may a point group digits.
+static bool may_group_with_point(const struct sheet *sheet, struct slice cell)
+{
+    return sheet->rows.separator != ',' && cell.length > 4 && cell.text[cell.length - 4] == '.';
+}
+
 bool sheet_try_number(struct sheet *sheet, size_t column, double *value)
 {
-    return parse_number(sheet_cell(sheet, column), value);
+    struct slice cell = sheet_cell(sheet, column);
+    return (!may_group_with_point(sheet, cell) && parse_number(cell, value)) ||
+           parse_localised(sheet, slice_trim(cell), value);
 }
 
 double sheet_number(struct sheet *sheet, size_t column)
@@ -137,11 +182,12 @@ double sheet_number(struct sheet *sheet, size_t column)
 
 int64_t sheet_integer(struct sheet *sheet, size_t column)
 {
+    struct slice cell = sheet_cell(sheet, column);
     int64_t value;
-    if (parse_fixed_point(sheet_cell(sheet, column), 0, &value))
+    if (!may_group_with_point(sheet, cell) && parse_fixed_point(cell, 0, &value))
         return value;
-    note_bad_cell(sheet, column);
-    return INT64_MIN;
+    double number = sheet_number(sheet, column);
+    return fabs(number) < 0x1p63 ? (int64_t)round(number) : INT64_MIN;
 }
 
 static void report_losses(const struct sheet *sheet)
@@ -153,6 +199,14 @@ static void report_losses(const struct sheet *sheet)
                  sheet->skipped_rows.first_line,
                  "left out %s row%s with stray quotes or without the header's %zu columns",
                  quantity_count(rows).text, plural(rows), sheet->width);
+    if (sheet->guessed_cells.count)
+        diagnostic_set_fix(
+            source_diagnostics(source),
+            diagnose(source_diagnostics(source), SEVERITY_WARNING, "ambiguous_number",
+                     source_name(source), sheet->guessed_cells.first_line,
+                     "nothing shows whether numbers such as 1,024 or 1.024 have decimals; a comma "
+                     "is taken to group digits and a point to start decimals"),
+            "use the file as the profiler wrote it, or save it without digit grouping");
     if (cells > 0)
         diagnose(source_diagnostics(source), SEVERITY_WARNING, "malformed", source_name(source),
                  sheet->bad_cells.first_line,

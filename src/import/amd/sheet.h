@@ -3,6 +3,7 @@
 #pragma once
 
 #include "read/csv_rows.h"
+#include "read/number_style.h"
 
 #define NO_COLUMN SIZE_MAX
 
@@ -16,7 +17,9 @@ struct sheet {
     VEC(struct slice) columns; // NUL-terminated
     size_t width;              // without the unnamed columns that spreadsheets leave at the end
     bool allows_longer_rows;
-    struct tally skipped_rows, bad_cells;
+    bool knows_style;
+    struct number_style style;
+    struct tally skipped_rows, bad_cells, guessed_cells;
     size_t first_bad_column;
     struct arena arena;
 };

@@ -165,3 +165,11 @@ void lookup_free(struct lookup *lookup)
     intern_free(&lookup->texts);
     VEC_FREE(&lookup->cells);
 }
+
+int64_t own_or_linked(sqlite3_stmt *row, int column, const struct lookup *linked, int link,
+                      size_t linked_column)
+{
+    int64_t value = cell_integer(row, column);
+    return value != NO_NUMBER ? value
+                              : lookup_integer(linked, cell_integer(row, link), linked_column);
+}

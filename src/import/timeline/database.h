@@ -42,3 +42,7 @@ void lookup_load(struct lookup *lookup, struct database *database, const char *t
 int64_t lookup_integer(const struct lookup *lookup, int64_t key, size_t column);
 struct slice lookup_text(const struct lookup *lookup, int64_t key, size_t column);
 void lookup_free(struct lookup *lookup);
+
+// From the row, or else from another table that the row's column `link` refers to.
+int64_t own_or_linked(sqlite3_stmt *row, int column, const struct lookup *linked, int link,
+                      size_t linked_column);

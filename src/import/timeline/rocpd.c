@@ -1,7 +1,7 @@
 // A rocpd database without per-dispatch counters, from rocprofv3 or rocprof-sys. Each traced
 // process has its own set of tables, whose names end in a uuid.
 #include "base/memory.h"
-#include "import/amd/machine.h"
+#include "import/amd/read_rocpd.h"
 #include "import/timeline/database.h"
 #include "import/timeline/names.h"
 #include "read/json.h"
@@ -21,31 +21,12 @@ struct rocpd {
     struct buffer scratch;
 };
 
-static sqlite3_stmt *select_suffixes(sqlite3 *database)
-{
-    sqlite3_stmt *suffixes = NULL;
-    sqlite3_prepare_v2(database,
-                       "SELECT substr(name, length('rocpd_event') + 1) FROM sqlite_schema "
-                       "WHERE type = 'table' AND name GLOB 'rocpd_event*'",
-                       -1, &suffixes, NULL);
-    return suffixes;
-}
-
 static bool probe(const struct input *input)
 {
-    sqlite3_stmt *suffixes = input->database ? select_suffixes(input->database) : NULL;
+    sqlite3_stmt *suffixes = input->database ? rocpd_select_suffixes(input->database) : NULL;
     bool found = suffixes && sqlite3_step(suffixes) == SQLITE_ROW;
     sqlite3_finalize(suffixes);
     return found;
-}
-
-// From the row, or else from another table that the row refers to.
-static int64_t own_or_linked(sqlite3_stmt *row, int column, const struct lookup *linked, int link,
-                             size_t linked_column)
-{
-    int64_t value = cell_integer(row, column);
-    return value != NO_NUMBER ? value
-                              : lookup_integer(linked, cell_integer(row, link), linked_column);
 }
 
 static int64_t process_of(struct rocpd *rocpd, sqlite3_stmt *row)
@@ -61,10 +42,7 @@ static uint32_t device_of(struct rocpd *rocpd, int64_t agent)
         return rocpd->devices.items[id];
     const struct lookup *agents = &rocpd->agents;
     struct machine machine = {0};
-    machine_add_gpu(&machine);
-    struct json_cursor members = json_members(lookup_text(agents, agent, AGENT_DATA));
-    for (struct slice key, value; json_next_member(&members, &key, &value);)
-        machine_describe(&machine, key, json_unquoted(value));
+    machine_add_json_agent(&machine, lookup_text(agents, agent, AGENT_DATA));
     machine_describe(&machine, slice_of("gpu_arch"), lookup_text(agents, agent, AGENT_NAME));
     machine_describe(&machine, slice_of("gpu_model"), lookup_text(agents, agent, AGENT_PRODUCT));
     int64_t number = lookup_integer(agents, agent, AGENT_NUMBER);
@@ -254,7 +232,7 @@ static void read_file(struct run *run, struct input *input)
 {
     struct database database = {.run = run, .input = input};
     run->trace.present = true;
-    sqlite3_stmt *suffixes = select_suffixes(input->database);
+    sqlite3_stmt *suffixes = rocpd_select_suffixes(input->database);
     while (database_next(&database, suffixes))
         read_table_set(run, input, cell_text(suffixes, 0).text);
 }
