@@ -41,7 +41,20 @@ static const struct {
     {INSTANCES_MEMORY_OPERATION, 4, "is_store"}, {INSTANCES_MEMORY_OPERATION, 8, "is_atomic"},
 };
 
-enum { VARIANT_SPACING_BITS = 32 };
+enum { VARIANT_SPACING_BITS = 32, MOST_STALL_REASONS = 200 };
+
+static const char *stall_column(struct intern *columns, struct slice reason)
+{
+    if (intern_count(columns) >= MOST_STALL_REASONS)
+        reason = slice_of("misc");
+    if (slice_is(reason, "no_instructions"))
+        reason.length--; // as the other stall metrics spell it
+    struct buffer name = {0};
+    buffer_printf(&name, "stall_%.*s", SLICE_ARGS(reason));
+    uint32_t id = intern_add(columns, buffer_slice(&name));
+    buffer_free(&name);
+    return intern_text(columns, id);
+}
 
 void report_classify_addressed(struct report *report, struct report_string *string)
 {
@@ -52,10 +65,8 @@ void report_classify_addressed(struct report *report, struct report_string *stri
         string->use = INSTANCES_MEMORY_OPERATION;
     } else if (slice_drop_prefix(&name, "smsp__pcsamp_warps_issue_stalled_") ||
                slice_drop_prefix(&name, "smsp__pcsamp_warp_stall_")) {
-        if (slice_is(name, "no_instructions"))
-            name.length--; // as the other stall metrics spell it
         if (!slice_ends_with(name, "_not_issued"))
-            string->column = arena_printf(&report->arena, "stall_%.*s", SLICE_ARGS(name));
+            string->column = stall_column(&report->stall_columns, name);
     }
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         if (slice_is(string->name, counts[i].metric))

@@ -60,27 +60,21 @@ static enum progress take_source(struct report *report, uint64_t end, struct sli
     return source_skip(source, LENGTH_BYTES + length) ? GOING : CUT_OFF;
 }
 
-static bool is_known_string(const struct report *report, struct slice text)
-{
-    VEC_EACH (string, &report->strings)
-        if (slices_equal(string->name, text))
-            return true;
-    return false;
-}
-
 // A table holds no string twice. So one that repeats a string replaces the last, and any other
 // continues it.
 static void read_strings(struct report *report, struct slice table)
 {
-    if (table.length && is_known_string(report, message_field(table, TABLE_STRING).bytes))
+    struct intern *texts = &report->string_texts;
+    if (table.length && intern_find(texts, message_field(table, TABLE_STRING).bytes) != NO_ID) {
         report->strings.count = 0;
+        intern_free(texts);
+    }
     struct buffer name = {0};
     for (struct protobuf_field field; message_next(&table, TABLE_STRING, &field);) {
         buffer_truncate(&name, 0);
         utf8_add_valid(&name, field.bytes);
-        VEC_PUSH(&report->strings,
-                 (struct report_string){
-                     .name = {arena_copy(&report->arena, buffer_slice(&name)), name.length}});
+        uint32_t id = intern_add(texts, buffer_slice(&name));
+        VEC_PUSH(&report->strings, (struct report_string){.name = texts->keys.items[id]});
     }
     buffer_free(&name);
 }
@@ -173,9 +167,10 @@ static void read_report(struct report *report)
     page_finish(&report->page, SEVERITY_ERROR);
     modules_free(&report->modules);
     VEC_FREE(&report->strings);
+    intern_free(&report->string_texts);
+    intern_free(&report->stall_columns);
     VEC_FREE(&report->code.modules);
     VEC_FREE(&report->code.metrics);
-    arena_free(&report->arena);
 }
 
 static bool is_first_copy(struct intern *seen, struct source *source)

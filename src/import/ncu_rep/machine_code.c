@@ -33,7 +33,7 @@ static unsigned bits(uint64_t word, unsigned first, unsigned count)
 
 static uint8_t scoreboard_bit(unsigned number)
 {
-    return number == NO_SCOREBOARD ? 0 : (uint8_t)(1U << number);
+    return (uint8_t)(number == NO_SCOREBOARD ? 0 : 1U << number);
 }
 
 // In words from the next instruction. From Hopper on, its low eight bits stand apart.

@@ -32,11 +32,10 @@ static void add_without_casts(struct buffer *out, struct slice name)
 {
     size_t opening = SIZE_MAX;
     for (size_t i = 0; i < name.length; i++) {
-        char next = i + 1 < name.length ? name.text[i + 1] : '\0';
+        int next = i + 1 < name.length ? (unsigned char)name.text[i + 1] : 0;
         if (name.text[i] == '(')
             opening = out->length;
-        if (name.text[i] == ')' && opening != SIZE_MAX &&
-            (isdigit((unsigned char)next) || next == '-'))
+        if (name.text[i] == ')' && opening != SIZE_MAX && (isdigit(next) || next == '-'))
             buffer_truncate(out, opening);
         else
             buffer_add_char(out, name.text[i]);

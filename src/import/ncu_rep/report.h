@@ -54,11 +54,11 @@ struct report {
     struct launch launch;
     int64_t process; // of the block in hand
     VEC(struct report_string) strings;
+    struct intern string_texts, stall_columns;
     struct modules modules;
     struct result_code code;
     bool has_sites;
     uint64_t damaged_results, unnamed_metrics;
-    struct arena arena;
 };
 
 void report_read_result(struct report *report, enum result_kind kind, struct slice message);

@@ -222,6 +222,26 @@ TEST(scoreboards_lead_to_the_producers)
     capture_free(capture);
 }
 
+TEST(registers_in_the_export_lead_where_the_scoreboards_do)
+{
+    struct capture *report = capture_import(PLANTED "before.ncu-rep.zst", NULL);
+    struct capture *page = capture_import(PLANTED "before.source.csv.zst", NULL);
+    check_blame(&report->run.sites);
+    assert_near(check_blame(&page->run.sites), 1, 0.01);
+    static const char *const products[][2] = {{"blamed_long_scoreboard", "is_local"},
+                                              {"blamed_long_scoreboard", "is_atomic"},
+                                              {"blamed_barrier", "is_barrier"},
+                                              {"executed", "is_fp64"},
+                                              {"executed", "is_special"},
+                                              {"wavefronts", "is_shared"},
+                                              {"sectors", "is_store"}};
+    for (size_t i = 0; i < COUNT_OF(products); i++)
+        assert_near(sum_of_product(&page->run.sites, products[i][0], products[i][1]),
+                    sum_of_product(&report->run.sites, products[i][0], products[i][1]), 0.02);
+    capture_free(report);
+    capture_free(page);
+}
+
 TEST(reports_from_2020_on_are_read)
 {
     static const struct {
@@ -260,6 +280,7 @@ int main(void)
         cmocka_unit_test(decoded_opcodes_agree_with_the_counts_by_opcode),
         cmocka_unit_test(decoded_opcodes_of_library_kernels_agree_too),
         cmocka_unit_test(scoreboards_lead_to_the_producers),
+        cmocka_unit_test(registers_in_the_export_lead_where_the_scoreboards_do),
         cmocka_unit_test(reports_from_2020_on_are_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
