@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "base/memory.h"
 #include "base/quantity.h"
 #include "base/utf8.h"
 #include "read/number_style.h"
@@ -106,6 +107,23 @@ double rcp_work_size(struct slice cell)
     return any && isfinite(product) ? product : NAN;
 }
 
+// OpenCL names GPUs before Vega by their code names.
+static const char *architecture_of(const char *name)
+{
+    static const struct {
+        const char *name, *arch;
+    } chips[] = {{"Tahiti", "gfx600"},  {"Pitcairn", "gfx601"}, {"Capeverde", "gfx601"},
+                 {"Oland", "gfx602"},   {"Hainan", "gfx602"},   {"Spectre", "gfx700"},
+                 {"Spooky", "gfx700"},  {"Hawaii", "gfx701"},   {"Kalindi", "gfx703"},
+                 {"Mullins", "gfx703"}, {"Bonaire", "gfx704"},  {"Carrizo", "gfx801"},
+                 {"Iceland", "gfx802"}, {"Tonga", "gfx802"},    {"Fiji", "gfx803"},
+                 {"Baffin", "gfx803"},  {"Ellesmere", "gfx803"}, {"Stoney", "gfx810"}};
+    for (size_t i = 0; name && i < COUNT_OF(chips); i++)
+        if (!strcmp(name, chips[i].name))
+            return chips[i].arch;
+    return name && slice_starts_with(slice_of(name), "gfx") ? name : NULL;
+}
+
 uint32_t rcp_device(struct run *run, struct slice name, int64_t number)
 {
     struct buffer valid = {0};
@@ -118,7 +136,7 @@ uint32_t rcp_device(struct run *run, struct slice name, int64_t number)
             break;
         }
     uint32_t id =
-        run_device(run, number, "amd", slice_starts_with(name, "gfx") ? text : NULL, text);
+        run_device(run, number, "amd", architecture_of(text), text);
     buffer_free(&valid);
     return id;
 }
