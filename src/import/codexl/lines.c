@@ -112,11 +112,11 @@ static const char *architecture_of(const char *name)
 {
     static const struct {
         const char *name, *arch;
-    } chips[] = {{"Tahiti", "gfx600"},  {"Pitcairn", "gfx601"}, {"Capeverde", "gfx601"},
-                 {"Oland", "gfx602"},   {"Hainan", "gfx602"},   {"Spectre", "gfx700"},
-                 {"Spooky", "gfx700"},  {"Hawaii", "gfx701"},   {"Kalindi", "gfx703"},
-                 {"Mullins", "gfx703"}, {"Bonaire", "gfx704"},  {"Carrizo", "gfx801"},
-                 {"Iceland", "gfx802"}, {"Tonga", "gfx802"},    {"Fiji", "gfx803"},
+    } chips[] = {{"Tahiti", "gfx600"},  {"Pitcairn", "gfx601"},  {"Capeverde", "gfx601"},
+                 {"Oland", "gfx602"},   {"Hainan", "gfx602"},    {"Spectre", "gfx700"},
+                 {"Spooky", "gfx700"},  {"Hawaii", "gfx701"},    {"Kalindi", "gfx703"},
+                 {"Mullins", "gfx703"}, {"Bonaire", "gfx704"},   {"Carrizo", "gfx801"},
+                 {"Iceland", "gfx802"}, {"Tonga", "gfx802"},     {"Fiji", "gfx803"},
                  {"Baffin", "gfx803"},  {"Ellesmere", "gfx803"}, {"Stoney", "gfx810"}};
     for (size_t i = 0; name && i < COUNT_OF(chips); i++)
         if (!strcmp(name, chips[i].name))
@@ -135,8 +135,7 @@ uint32_t rcp_device(struct run *run, struct slice name, int64_t number)
             number = device->number;
             break;
         }
-    uint32_t id =
-        run_device(run, number, "amd", architecture_of(text), text);
+    uint32_t id = run_device(run, number, "amd", architecture_of(text), text);
     buffer_free(&valid);
     return id;
 }
