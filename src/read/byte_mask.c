@@ -11,8 +11,6 @@ static void portable(const char *bytes, const char needles[static MASK_NEEDLES],
 }
 
 #ifdef __x86_64__
-#include <immintrin.h>
-
 static void with_sse2(const char *bytes, const char needles[static MASK_NEEDLES],
                       uint64_t masks[static MASK_NEEDLES])
 {
@@ -27,18 +25,10 @@ static void with_sse2(const char *bytes, const char needles[static MASK_NEEDLES]
     }
 }
 
-__attribute__((target("avx2"))) static void with_avx2(const char *bytes,
-                                                      const char needles[static MASK_NEEDLES],
-                                                      uint64_t masks[static MASK_NEEDLES])
+WITH_AVX2 void byte_mask_avx2(const char *bytes, const char needles[static MASK_NEEDLES],
+                              uint64_t masks[static MASK_NEEDLES])
 {
-    __m256i low = _mm256_loadu_si256((const void *)bytes);
-    __m256i high = _mm256_loadu_si256((const void *)(bytes + 32));
-#pragma GCC unroll 4
-    for (int n = 0; n < MASK_NEEDLES; n++) {
-        __m256i needle = _mm256_set1_epi8(needles[n]);
-        masks[n] = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(low, needle)) |
-                   (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(high, needle)) << 32;
-    }
+    byte_mask_avx2_inline(bytes, needles, masks);
 }
 #endif
 
@@ -46,8 +36,9 @@ size_t byte_mask_versions(byte_mask_function *versions[static 3])
 {
     size_t count = 0;
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2"))
-        versions[count++] = with_avx2;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+        __builtin_cpu_supports("popcnt"))
+        versions[count++] = byte_mask_avx2;
     versions[count++] = with_sse2;
 #endif
     versions[count++] = portable;

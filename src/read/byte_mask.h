@@ -14,6 +14,30 @@ typedef void byte_mask_function(const char *bytes, const char needles[static MAS
 size_t byte_mask_versions(byte_mask_function *versions[static 3]);
 byte_mask_function *byte_mask_fastest(void);
 
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#define WITH_AVX2 __attribute__((target("avx2,bmi,popcnt")))
+
+// Among the versions only if the processor has all of WITH_AVX2.
+byte_mask_function byte_mask_avx2;
+
+// The same, for a loop that is itself compiled WITH_AVX2.
+WITH_AVX2 static inline void byte_mask_avx2_inline(const char *bytes,
+                                                   const char needles[static MASK_NEEDLES],
+                                                   uint64_t masks[static MASK_NEEDLES])
+{
+    __m256i low = _mm256_loadu_si256((const void *)bytes);
+    __m256i high = _mm256_loadu_si256((const void *)(bytes + 32));
+#pragma GCC unroll 4
+    for (int n = 0; n < MASK_NEEDLES; n++) {
+        __m256i needle = _mm256_set1_epi8(needles[n]);
+        masks[n] = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(low, needle)) |
+                   (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(high, needle)) << 32;
+    }
+}
+#endif
+
 // Bit i of the result is the parity of bits 0 to i: from a mask of quotes, what is quoted.
 static inline uint64_t running_parity(uint64_t bits)
 {

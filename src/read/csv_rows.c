@@ -22,17 +22,25 @@ void csv_rows_close(struct csv_rows *rows)
     buffer_free(&rows->decoded);
 }
 
-static inline void add_edges(struct csv_rows *rows, size_t block_start, uint64_t separators)
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+
+// Writes edges eight at a time, some of them past the count, so that few branches depend on it.
+ALWAYS_INLINE size_t write_edges(uint32_t *edges, uint32_t first_byte, uint64_t separators)
 {
-    VEC_RESERVE(&rows->edges, rows->edges.count + MASK_BYTES);
-    uint32_t *edge = rows->edges.items + rows->edges.count;
-    for (; separators; separators &= separators - 1)
-        *edge++ = (uint32_t)block_start + (uint32_t)__builtin_ctzll(separators) + 1;
-    rows->edges.count = (size_t)(edge - rows->edges.items);
+    size_t count = (size_t)__builtin_popcountll(separators);
+    for (; separators; edges += 8) {
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++) {
+            edges[i] = first_byte + (uint32_t)__builtin_ctzll(separators | 1ULL << 63);
+            separators &= separators - 1;
+        }
+    }
+    return count;
 }
 
 // Finds the row at the start of the window. The padding after a window matches no needle.
-static enum outcome scan_row(struct csv_rows *rows, struct slice window, size_t *length)
+ALWAYS_INLINE enum outcome scan_row_with(byte_mask_function *find_bytes, struct csv_rows *rows,
+                                         struct slice window, size_t *length)
 {
     const char needles[] = {rows->separator, '"', '\n', '\r'};
     uint64_t was_quoted = 0, follows_separator = 1, follows_closing_quote = 0;
@@ -40,7 +48,7 @@ static enum outcome scan_row(struct csv_rows *rows, struct slice window, size_t 
     VEC_PUSH(&rows->edges, 0);
     for (size_t at = 0; at < window.length; at += MASK_BYTES) {
         uint64_t masks[MASK_NEEDLES];
-        rows->find_bytes(window.text + at, needles, masks);
+        find_bytes(window.text + at, needles, masks);
         uint64_t ends = masks[LINE_FEED] | masks[CARRIAGE_RETURN];
         uint64_t in_row = ends ^ (ends - 1); // up to and with the first line end, else all
         uint64_t separators = masks[SEPARATOR];
@@ -57,7 +65,10 @@ static enum outcome scan_row(struct csv_rows *rows, struct slice window, size_t 
             follows_closing_quote = closing >> 63;
         }
         follows_separator = separators >> 63;
-        add_edges(rows, at, separators & in_row);
+        if (rows->edges.count + MASK_BYTES > rows->edges.capacity)
+            VEC_RESERVE(&rows->edges, rows->edges.count + MASK_BYTES);
+        rows->edges.count += write_edges(rows->edges.items + rows->edges.count, (uint32_t)at + 1,
+                                         separators & in_row);
         if (ends) {
             *length = at + (size_t)__builtin_ctzll(ends);
             VEC_PUSH(&rows->edges, (uint32_t)*length + 1);
@@ -65,6 +76,23 @@ static enum outcome scan_row(struct csv_rows *rows, struct slice window, size_t 
         }
     }
     return NEEDS_MORE_INPUT;
+}
+
+#ifdef WITH_AVX2
+WITH_AVX2 static enum outcome scan_row_avx2(struct csv_rows *rows, struct slice window,
+                                            size_t *length)
+{
+    return scan_row_with(byte_mask_avx2_inline, rows, window, length);
+}
+#endif
+
+static enum outcome scan_row(struct csv_rows *rows, struct slice window, size_t *length)
+{
+#ifdef WITH_AVX2
+    if (rows->find_bytes == byte_mask_avx2)
+        return scan_row_avx2(rows, window, length);
+#endif
+    return scan_row_with(rows->find_bytes, rows, window, length);
 }
 
 struct decoding {

@@ -2,6 +2,8 @@
 // whose quotes only enclose whole fields, and finds their fields without copying or converting.
 #pragma once
 
+#include <endian.h>
+
 #include "base/buffer.h"
 #include "read/byte_mask.h"
 #include "read/source.h"
@@ -53,4 +55,38 @@ static inline struct slice csv_rows_field(const struct csv_rows *rows, size_t in
     while (start < end && (end[-1] == ' ' || end[-1] == '\t'))
         end--;
     return slice_between(start, end);
+}
+
+// One to eight digits at once. It loads eight bytes, for which the window's padding allows.
+static inline bool csv_parse_digits(const char *text, size_t length, uint64_t *value)
+{
+    const uint64_t each = 0x0101010101010101;
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    word = (le64toh(word) ^ '0' * each) << 8 * (sizeof word - length);
+    if ((word | (word + 0x76 * each)) & 0x80 * each)
+        return false;
+    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+    *value = (word * 10000 + (word >> 32)) & 0xFFFFFFFF;
+    return true;
+}
+
+// The fast path for what most fields of a profile are: up to 16 bare digits, perhaps with ".0".
+// False says nothing about whether the field is a number.
+static inline bool csv_rows_plain_integer(const struct csv_rows *rows, size_t index, int64_t *value)
+{
+    if (index >= rows->count || rows->is_decoded)
+        return false;
+    const char *text = rows->text + rows->edges.items[index];
+    size_t length = rows->edges.items[index + 1] - rows->edges.items[index] - 1;
+    if (length > 2 && !memcmp(text + length - 2, ".0", 2))
+        length -= 2;
+    uint64_t high = 0, low;
+    size_t split = length > 8 ? length - 8 : 0;
+    if (!length || length > 16 || (split && !csv_parse_digits(text, split, &high)) ||
+        !csv_parse_digits(text + split, length - split, &low))
+        return false;
+    *value = (int64_t)(high * 100000000 + low);
+    return true;
 }

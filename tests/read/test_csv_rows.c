@@ -120,9 +120,29 @@ TEST(a_line_with_stray_quotes_is_passed_over_alone)
     diagnostics_free(&diagnostics);
 }
 
+TEST(plain_integers_are_read_exactly_or_left_alone)
+{
+    static const int64_t expected[] = {0, 7, 12345678, 123456789, 9999999999999999, 42};
+    const char *text = "0,7,12345678,123456789,9999999999999999,42.0,"
+                       ",.0,1.5,-1,1:,/1,1\xB1,x23456789,12345678901234567\n";
+    struct diagnostics diagnostics = {0};
+    struct source *source = source_open_memory("test", slice_of(text), &diagnostics);
+    struct csv_rows rows;
+    csv_rows_open(&rows, source, ',');
+    assert_int_equal(csv_rows_next(&rows), CSV_ROW);
+    for (size_t i = 0; i <= rows.count; i++) {
+        int64_t value = -1;
+        assert_int_equal(csv_rows_plain_integer(&rows, i, &value), i < COUNT_OF(expected));
+        assert_int_equal(value, i < COUNT_OF(expected) ? expected[i] : -1);
+    }
+    csv_rows_close(&rows);
+    source_close(source);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(plain_integers_are_read_exactly_or_left_alone),
         cmocka_unit_test(random_text_reads_as_libcsv_reads_it),
         cmocka_unit_test(a_window_may_end_anywhere_in_a_row),
         cmocka_unit_test(a_line_with_stray_quotes_is_passed_over_alone),

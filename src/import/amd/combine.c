@@ -125,19 +125,22 @@ static void take_time(struct combiner *combiner, const struct member *member,
     static const int preference[] = {
         [ROLE_MERGED] = 4, [ROLE_TIMING] = 3, [ROLE_COUNTERS] = 2, [ROLE_LEVEL] = 1};
     int best = 0;
-    uint32_t last_pass = NO_ID;
+    const struct member *last = NULL;
     combiner->sample.count = 0;
     for (; member; member = member_at(combiner, member->next)) {
         int worth = preference[combiner->list[member->pass].role];
-        if (isnan(member->record->duration_ns) || worth < best || member->pass == last_pass)
+        double duration = member->record->duration_ns;
+        bool is_same_time =
+            last && last->pass == member->pass && last->record->duration_ns == duration;
+        if (isnan(duration) || worth < best || is_same_time)
             continue;
         if (worth > best) {
             combiner->sample.count = 0;
             dispatch->start_ns = member->record->start_ns;
         }
         best = worth;
-        last_pass = member->pass;
-        VEC_PUSH(&combiner->sample, member->record->duration_ns);
+        last = member;
+        VEC_PUSH(&combiner->sample, duration);
     }
     dispatch->duration_ns = median_of_sample(combiner);
     if (combiner->sample.count > 1 && combiner->spread_slot != NO_ID)

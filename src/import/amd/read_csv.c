@@ -48,7 +48,7 @@ static int64_t gpu_of(struct reader *reader)
 {
     struct slice text = text_of(reader, FIELD_GPU);
     int64_t number;
-    if (slice_drop_prefix(&text, "Agent ") || slice_drop_prefix(&text, "GPU "))
+    if (text.length > 4 && (slice_drop_prefix(&text, "Agent ") || slice_drop_prefix(&text, "GPU ")))
         return parse_integer(text, &number) ? number : NO_NUMBER;
     return integer_of(reader, FIELD_GPU);
 }

@@ -171,7 +171,7 @@ bool sheet_try_number(struct sheet *sheet, size_t column, double *value)
            parse_localised(sheet, slice_trim(cell), value);
 }
 
-double sheet_number(struct sheet *sheet, size_t column)
+double sheet_general_number(struct sheet *sheet, size_t column)
 {
     double value;
     if (sheet_try_number(sheet, column, &value))
@@ -184,7 +184,8 @@ int64_t sheet_integer(struct sheet *sheet, size_t column)
 {
     struct slice cell = sheet_cell(sheet, column);
     int64_t value;
-    if (!may_group_with_point(sheet, cell) && parse_fixed_point(cell, 0, &value))
+    if (csv_rows_plain_integer(&sheet->rows, column, &value) ||
+        (!may_group_with_point(sheet, cell) && parse_fixed_point(cell, 0, &value)))
         return value;
     double number = sheet_number(sheet, column);
     return fabs(number) < 0x1p63 ? (int64_t)round(number) : INT64_MIN;

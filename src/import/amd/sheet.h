@@ -33,11 +33,20 @@ size_t sheet_column(const struct sheet *sheet, const char *names);
 bool sheet_next(struct sheet *sheet);
 bool sheet_try_number(struct sheet *sheet, size_t column, double *value);
 // NaN for a cell that is empty, absent or no number. Closing reports the last kind.
-double sheet_number(struct sheet *sheet, size_t column);
+double sheet_general_number(struct sheet *sheet, size_t column);
 // Rounded, and exact past 2^53; else INT64_MIN.
 int64_t sheet_integer(struct sheet *sheet, size_t column);
 // Reports the rows and cells that could not be used.
 void sheet_close(struct sheet *sheet);
+
+// As sheet_general_number, and quicker for whole numbers.
+static inline double sheet_number(struct sheet *sheet, size_t column)
+{
+    int64_t whole;
+    return csv_rows_plain_integer(&sheet->rows, column, &whole)
+               ? (double)whole
+               : sheet_general_number(sheet, column);
+}
 
 static inline struct slice sheet_cell(const struct sheet *sheet, size_t column)
 {
