@@ -26,7 +26,8 @@ struct amd_file {
     enum pass_role role;
     bool is_long;
     bool is_companion; // the kernel trace that a counter run wrote beside its counters
-    size_t launches;   // once it is read
+    size_t launches;   // that were kept, once it is read
+    bool is_empty;     // it was read and has no dispatch
 };
 
 // From the input's head or database.

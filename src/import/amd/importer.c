@@ -77,11 +77,15 @@ static void read_pass_file(struct passes *passes, const struct machine *machine,
                            struct amd_file *file)
 {
     struct input *input = file->input;
+    size_t launches_before = passes->launch_count;
+    // Differently numbered passes are not ranks, even if they repeat the same counters.
+    passes->signature_seed = (uint64_t)pass_number(input->path) << 16;
     file->launches = file->kind == FILE_PASS_ROCPD  ? read_rocpd_pass(passes, input)
                      : file->kind == FILE_PASS_JSON ? read_json_pass(passes, input)
                                                     : read_csv_file(passes, machine, file);
+    file->is_empty = passes->launch_count == launches_before;
     run_note_input(passes->run, input->path, NULL)->has_counters =
-        file->launches && file->role != ROLE_TIMING;
+        !file->is_empty && file->role != ROLE_TIMING;
     // A JSON without counters has become a timeline.
     if (file->kind == FILE_PASS_JSON && !file->launches)
         file->kind = FILE_TIMELINE;
@@ -166,8 +170,7 @@ static bool have_one_architecture(struct amd_import *import)
 static bool has_results_or_plans(const struct workload *workload)
 {
     VEC_EACH (file, &workload->files)
-        if (is_pass_file(file) ||
-            (file->kind == FILE_PLAN && strstr(file->input->path, "perfmon/")))
+        if (is_pass_file(file) || is_planned_pass(file))
             return true;
     return false;
 }

@@ -10,6 +10,7 @@ void launch_set_time(struct launch *launch, int64_t start_ns, int64_t end_ns)
 void passes_begin_file(struct passes *passes, struct pass file, const struct machine *machine)
 {
     passes->file = file;
+    passes->file.signature += passes->signature_seed;
     passes->machine = machine;
     passes->first_of_file = passes->list.count;
 }

@@ -64,6 +64,7 @@ struct passes {
 
     // The file being read.
     struct pass file;
+    uint64_t signature_seed; // set by the caller
     const struct machine *machine;
     size_t first_of_file, current;
     struct intern processes, gpus;

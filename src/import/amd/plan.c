@@ -1,6 +1,7 @@
 #include "import/amd/plan.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 
 #include "base/quantity.h"
 
@@ -22,13 +23,6 @@ struct plan {
 struct planned_pass {
     size_t counters, collected;
 };
-
-static struct slice stem_of(const char *path)
-{
-    struct slice name = slice_of(path_base_name(path));
-    slice_drop_prefix(&name, "results_");
-    return slice_take_until(&name, '.');
-}
 
 static void count_counters(const struct plan *plan, struct slice line, struct planned_pass *pass)
 {
@@ -67,9 +61,9 @@ static bool is_filter(struct slice key, struct slice value)
     return selects && value.length && !slice_is(value, "null") && !slice_is(value, "''");
 }
 
-static void read_list(struct plan *plan, struct input *input)
+static void read_list(struct plan *plan, const struct amd_file *file)
 {
-    struct source *source = input_open(input, plan->run);
+    struct source *source = input_open(file->input, plan->run);
     VEC(struct planned_pass) passes = {0};
     for (struct slice line; source && source_take_line(source, &line);) {
         line = slice_trim(slice_take_until(&line, '#'));
@@ -82,10 +76,37 @@ static void read_list(struct plan *plan, struct input *input)
         else if (passes.count)
             count_counters(plan, slice_is(key, "pmc") ? value : key, VEC_LAST(&passes));
     }
-    if (strstr(input->path, "perfmon/"))
-        note_missing(plan, input->path, passes.items, passes.count);
+    if (is_planned_pass(file))
+        note_missing(plan, file->input->path, passes.items, passes.count);
     VEC_FREE(&passes);
     source_close(source);
+}
+
+// Without a plan, empty files and gaps in the numbering still show that passes are missing.
+static void note_evident_gaps(struct plan *plan, bool is_merged)
+{
+    enum { MOST_PASSES = 100 };
+    bool has_number[MOST_PASSES] = {0}, has_counters = false, has_sysinfo = false;
+    int64_t highest = 0;
+    VEC_EACH (file, &plan->workload->files) {
+        has_sysinfo |= file->kind == FILE_SYSINFO;
+        if (!is_pass_file(file))
+            continue;
+        struct slice stem = stem_of(file->input->path);
+        int64_t number = slice_starts_with(stem, "pmc_perf") ? pass_number(file->input->path) : -1;
+        if (!is_merged && number >= 0 && number < MOST_PASSES) {
+            has_number[number] = true;
+            highest = number > highest ? number : highest;
+        }
+        has_counters |= file->role <= ROLE_COUNTERS;
+        if (file->is_empty)
+            VEC_PUSH(&plan->missing, arena_copy(&plan->arena, stem));
+    }
+    for (int64_t number = 1; has_number[0] && number < highest; number++)
+        if (!has_number[number])
+            VEC_PUSH(&plan->missing, arena_printf(&plan->arena, "pmc_perf_%" PRId64, number));
+    if (has_sysinfo && !has_counters)
+        VEC_PUSH(&plan->missing, "pmc_perf");
 }
 
 static void list_missing(struct plan *plan, struct diagnostic *diagnostic)
@@ -97,16 +118,19 @@ static void list_missing(struct plan *plan, struct diagnostic *diagnostic)
 
 static void report_missing_passes(struct plan *plan)
 {
-    struct buffer names = {0};
-    buffer_add_list(&names, plan->missing.items, plan->missing.count, 6);
-    list_missing(plan,
-                 diagnose(&plan->run->diagnostics, SEVERITY_WARNING, "missing_pass",
-                          workload_place(plan->workload), 0,
-                          "profiling did not finish: %zu of the %zu passes planned in perfmon/ %s "
-                          "missing (%s); the others are analysed",
-                          plan->missing.count, plan->passes, plan->missing.count > 1 ? "are" : "is",
-                          buffer_text(&names)));
-    buffer_free(&names);
+    struct buffer text = {0};
+    if (plan->passes)
+        buffer_printf(
+            &text,
+            "profiling did not finish: %zu of the %zu passes planned in perfmon/ %s missing (",
+            plan->missing.count, plan->passes, plan->missing.count > 1 ? "are" : "is");
+    else
+        buffer_add(&text, "some passes are missing or recorded no dispatch (");
+    buffer_add_list(&text, plan->missing.items, plan->missing.count, 6);
+    list_missing(plan, diagnose(&plan->run->diagnostics, SEVERITY_WARNING, "missing_pass",
+                                workload_place(plan->workload), 0, "%s); the others are analysed",
+                                buffer_text(&text)));
+    buffer_free(&text);
 }
 
 static void report_empty_passes(struct plan *plan, enum severity severity, size_t files)
@@ -170,7 +194,9 @@ void report_unfinished(struct run *run, const struct workload *workload, enum se
     }
     VEC_EACH (file, &workload->files)
         if (file->kind == FILE_PLAN && !is_merged)
-            read_list(&plan, file->input);
+            read_list(&plan, file);
+    if (!plan.passes)
+        note_evident_gaps(&plan, is_merged);
     if (!pass_files)
         report_no_pass(&plan, severity);
     else if (!intern_count(&plan.recorded))

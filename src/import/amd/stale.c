@@ -11,8 +11,7 @@ struct first_row {
 
 bool feeds_merge(const struct amd_file *file)
 {
-    struct slice name = slice_of(path_base_name(file->input->path));
-    slice_drop_prefix(&name, "results_");
+    struct slice name = stem_of(file->input->path);
     return is_pass_file(file) &&
            (file->role == ROLE_MERGED || slice_starts_with(name, "pmc_perf_"));
 }

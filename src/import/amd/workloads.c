@@ -25,9 +25,36 @@ static int64_t number_after(struct slice name, const char *word)
     return parse_integer(name, &number) && number >= 0 ? number : NO_NUMBER;
 }
 
+static int64_t pass_of_directory(struct slice name)
+{
+    return number_after(name, slice_starts_with(name, "pass") ? "pass" : "pmc");
+}
+
 static bool is_pass_directory(struct slice name)
 {
-    return number_after(name, "pmc") != NO_NUMBER || number_after(name, "pass") != NO_NUMBER;
+    return pass_of_directory(name) != NO_NUMBER;
+}
+
+struct slice stem_of(const char *path)
+{
+    struct slice name = slice_of(path_base_name(path));
+    slice_drop_prefix(&name, "results_");
+    return slice_take_until(&name, '.');
+}
+
+int64_t pass_number(const char *path)
+{
+    int64_t number = number_after(stem_of(path), "pmc_perf");
+    struct slice rest = slice_of(path);
+    take_last(&rest);
+    for (int level = 0; level < 2 && number == NO_NUMBER; level++)
+        number = pass_of_directory(take_last(&rest));
+    return number;
+}
+
+bool is_planned_pass(const struct amd_file *file)
+{
+    return file->kind == FILE_PLAN && strstr(file->input->path, "perfmon/");
 }
 
 // rocprofv3 writes [pmc_N/][HOST/]PID_table.csv, and rocprof-compute has it write below out/.
@@ -61,7 +88,7 @@ bool workload_is_profile(const struct workload *workload)
 {
     VEC_EACH (file, &workload->files)
         if (is_pass_file(file) || file->kind == FILE_STATS || file->kind == FILE_SYSINFO ||
-            (file->kind == FILE_PLAN && strstr(file->input->path, "perfmon/")))
+            is_planned_pass(file))
             return true;
     return false;
 }

@@ -24,3 +24,10 @@ bool workload_is_profile(const struct workload *workload);
 // The directory, or the file if the user named just that.
 const char *workload_place(const struct workload *workload);
 void workloads_free(struct workloads *workloads);
+
+// The name that a pass's plan and result share: "pmc_perf_3" for "w/results_pmc_perf_3.csv.gz".
+struct slice stem_of(const char *path);
+// From a name such as pmc_perf_3.csv or a directory such as pmc_3/, else NO_NUMBER.
+int64_t pass_number(const char *path);
+// Whether it is a counter list that rocprof-compute wrote for itself to run.
+bool is_planned_pass(const struct amd_file *file);

@@ -39,6 +39,15 @@ TEST(planned_passes_are_missing)
     assert_contains(text, "missing: [pmc_perf_1]");
 }
 
+TEST(gaps_show_without_a_plan)
+{
+    scratch_file("gaps/pmc_perf_0.csv", HEADER "A\n0,k,1,2,3\n");
+    scratch_file("gaps/pmc_perf_1.csv", HEADER "B\n");
+    scratch_file("gaps/pmc_perf_3.csv", HEADER "A\n0,k,1,2,3\n");
+    assert_contains(complaint("gaps", SEVERITY_WARNING, "missing_pass"),
+                    "missing: [pmc_perf_1] [pmc_perf_2]");
+}
+
 TEST(a_filter_matched_nothing)
 {
     scratch_file("filter/perfmon/pmc_perf_0.txt", "pmc: A\n\ngpu:\nrange:\nkernel: vecCpy\n");
@@ -90,6 +99,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_pass_has_run),
         cmocka_unit_test(planned_passes_are_missing),
+        cmocka_unit_test(gaps_show_without_a_plan),
         cmocka_unit_test(a_filter_matched_nothing),
         cmocka_unit_test(passes_beside_the_merged_file_are_stale_if_they_differ),
         cmocka_unit_test(rounded_timestamps_are_no_timing),
