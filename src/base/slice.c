@@ -68,7 +68,12 @@ struct slice slice_take_word(struct slice *rest)
     return word;
 }
 
-bool slice_matches(struct slice slice, const char *pattern)
+static bool same_letter(char a, char b, bool ignores_case)
+{
+    return a == b || (ignores_case && (a ^ b) == ' ' && (a | ' ') >= 'a' && (a | ' ') <= 'z');
+}
+
+static bool matches(struct slice slice, const char *pattern, bool ignores_case)
 {
     const char *after_star = NULL;
     size_t at = 0, star_at = 0;
@@ -76,7 +81,7 @@ bool slice_matches(struct slice slice, const char *pattern)
         if (*pattern == '*') {
             after_star = ++pattern;
             star_at = at;
-        } else if (*pattern && *pattern == slice.text[at]) {
+        } else if (*pattern && same_letter(*pattern, slice.text[at], ignores_case)) {
             pattern++;
             at++;
         } else if (after_star) {
@@ -87,6 +92,16 @@ bool slice_matches(struct slice slice, const char *pattern)
         }
     }
     return !pattern[strspn(pattern, "*")];
+}
+
+bool slice_matches(struct slice slice, const char *pattern)
+{
+    return matches(slice, pattern, false);
+}
+
+bool slice_matches_ignoring_case(struct slice slice, const char *pattern)
+{
+    return matches(slice, pattern, true);
 }
 
 const char *path_base_name(const char *path)

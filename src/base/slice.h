@@ -71,5 +71,6 @@ struct slice slice_take_until(struct slice *rest, char separator);
 struct slice slice_take_word(struct slice *rest);
 // `*` in the pattern stands for any run of bytes; nothing else is special.
 bool slice_matches(struct slice slice, const char *pattern);
+bool slice_matches_ignoring_case(struct slice slice, const char *pattern);
 // What follows the last slash or backslash.
 const char *path_base_name(const char *path);

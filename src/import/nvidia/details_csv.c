@@ -16,13 +16,15 @@ struct details_reader {
     struct buffer key;
     struct intern keys; // of the launches under this header
     uint32_t current;
+    struct buffer first_metric;
+    uint64_t round;
 };
 
 static bool is_header(struct slice line)
 {
     return header_has(line, "Metric Name") &&
-           (header_has(line, "Metric Value") ||
-            (header_has(line, "Average") && header_has(line, "Metric Unit")));
+           (header_has(line, "Metric Value") || header_has(line, "Average")) &&
+           (header_has(line, "Metric Unit") || header_has(line, "Kernel Name"));
 }
 
 static struct slice find(struct slice head)
@@ -42,16 +44,6 @@ static void end_table(struct details_reader *reader)
     reader->current = NO_ID;
 }
 
-static void report_missing_column(struct page *page, const char *column)
-{
-    struct diagnostics *diagnostics = &page->run->diagnostics;
-    struct diagnostic *error =
-        source_fail(page->source, "missing_column", page->line,
-                    "has no \"%s\" column, without which its rows cannot be read", column);
-    diagnostic_add_missing(diagnostics, error, column);
-    diagnostic_set_fix(diagnostics, error, "ncu -i REPORT.ncu-rep --csv --page raw > raw.csv");
-}
-
 static void read_header(struct details_reader *reader)
 {
     const struct table *table = &reader->table;
@@ -68,10 +60,17 @@ static void read_header(struct details_reader *reader)
     reader->most = table_column(table, "Maximum");
     reader->invocations = table_column(table, "Invocations");
     reader->advice = table_column(table, "Rule Description");
-    if (reader->leading.kernel == NO_COLUMN)
-        report_missing_column(table->page, "Kernel Name");
-    else if (reader->leading.id == NO_COLUMN && reader->invocations == NO_COLUMN)
-        report_missing_column(table->page, "ID");
+}
+
+// Where the ID column was removed, a launch begins each time that the table's first metric returns.
+static void count_rounds(struct details_reader *reader)
+{
+    buffer_truncate(&reader->key, 0);
+    csv_add_cell(&reader->key, table_cell(&reader->table, reader->section));
+    csv_add_cell(&reader->key, table_cell(&reader->table, reader->label));
+    if (!reader->first_metric.length)
+        buffer_add_slice(&reader->first_metric, buffer_slice(&reader->key));
+    reader->round += slices_equal(buffer_slice(&reader->key), buffer_slice(&reader->first_metric));
 }
 
 static uint32_t launch_of_row(struct details_reader *reader)
@@ -82,7 +81,10 @@ static uint32_t launch_of_row(struct details_reader *reader)
                                leading->block,      leading->device, leading->nested_ranges,
                                leading->free_ranges};
     bool has_ids = leading->id != NO_COLUMN;
+    if (!has_ids && reader->invocations == NO_COLUMN)
+        count_rounds(reader);
     buffer_truncate(&reader->key, 0);
+    buffer_add_slice(&reader->key, KEY_OF(reader->round));
     for (size_t i = 0; i < (has_ids ? COUNT_OF(by_id) : COUNT_OF(by_group)); i++) {
         buffer_add_slice(&reader->key,
                          table_cell(&reader->table, has_ids ? by_id[i] : by_group[i]));
@@ -176,6 +178,7 @@ static void read_page(struct page *page)
     details_free(&reader.details);
     table_close(&reader.table);
     buffer_free(&reader.key);
+    buffer_free(&reader.first_metric);
 }
 
 const struct printed_form details_csv_form = {"Nsight Compute details CSV", FORM_LAUNCHES, find,

@@ -161,7 +161,7 @@ static const char *hardware_prefix(struct slice label)
     return NULL;
 }
 
-static void add_snake_case(struct buffer *name, struct slice words)
+void add_snake_case(struct buffer *name, struct slice words)
 {
     for (size_t i = 0; i < words.length; i++) {
         int c = (unsigned char)words.text[i];

@@ -14,5 +14,7 @@ struct labelled_row {
 // Writes the metric's name; for a label that has no known one, "section / table / label".
 // `repeat` counts the rows just before this one that had the same label.
 void label_metric_name(const struct labelled_row *row, size_t repeat, struct buffer *name);
+// Adds "Long Scoreboard" as long_scoreboard.
+void add_snake_case(struct buffer *name, struct slice words);
 // Writes the metric for a pipeline's label ("FP64", "Tensor (FP)"), without its suffix.
 void label_pipe_name(struct slice label, bool counts_cycles, struct buffer *name);

@@ -1,5 +1,6 @@
 #include "import/nvidia/launch.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/memory.h"
@@ -29,6 +30,11 @@ void launch_begin(struct launch *launch, struct slice kernel, int64_t id, int64_
 {
     launch_end(launch);
     launch->now.is_open = true;
+    char unnamed[48];
+    if (!kernel.length) {
+        snprintf(unnamed, sizeof unnamed, "unnamed kernel %" PRIu64, launch->unnamed_count++);
+        kernel = slice_of(unnamed);
+    }
     launch->now.dispatch = dispatch_of(run_kernel(launch->page->run, kernel), NO_ID);
     launch->now.dispatch.id = id;
     struct page *page = launch->page;

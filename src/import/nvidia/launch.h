@@ -47,13 +47,14 @@ struct launch {
     VEC(struct launch_record) aside;
     size_t number, resumed; // places in `aside`
 
+    uint64_t unnamed_count;
     struct intern metric_names;
     VEC(struct metric) metrics;
     VEC(double) row;
 };
 
 void launch_init(struct launch *launch, struct page *page);
-// Ends the launch in hand, if any, and starts another.
+// Ends the launch in hand, if any, and starts another. With no name, it is a kernel of its own.
 void launch_begin(struct launch *launch, struct slice kernel, int64_t id, int64_t process);
 void launch_end(struct launch *launch);
 // For rows in any order: sets the launch in hand aside, and takes up the one with this number.

@@ -27,7 +27,7 @@ struct launch_columns launch_columns_of(const struct table *table)
 
 bool launch_columns_fit(const struct launch_columns *columns, const struct table *table)
 {
-    return table_cell(table, columns->kernel).length &&
+    return (columns->kernel == NO_COLUMN || table_cell(table, columns->kernel).length) &&
            (columns->id == NO_COLUMN || whole_number(table_cell(table, columns->id)) != NO_NUMBER);
 }
 

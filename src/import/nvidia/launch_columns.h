@@ -11,7 +11,7 @@ struct launch_columns {
 
 // Reads the header that the table is at.
 struct launch_columns launch_columns_of(const struct table *table);
-// Whether the current row names a kernel, and has a whole number for an ID if it should.
+// Whether the current row has a kernel and a whole number for an ID, where the header has them.
 bool launch_columns_fit(const struct launch_columns *columns, const struct table *table);
 // Begins the launch that the current row describes.
 void launch_columns_begin(const struct launch_columns *columns, const struct table *table,

@@ -1,6 +1,9 @@
 // The raw page as CSV: a row for each launch and a column for each metric. The command line puts
 // the units in a second row, and the GUI in the titles.
+#include <ctype.h>
+
 #include "import/nvidia/forms.h"
+#include "import/nvidia/labels.h"
 #include "import/nvidia/launch_columns.h"
 
 struct metric_column {
@@ -21,26 +24,46 @@ struct raw_reader {
 
 static bool is_header(struct slice line)
 {
+    bool has_kernel = header_has(line, "Kernel Name") || header_has(line, "Function Name");
+    bool has_id = header_has(line, "ID");
     // A caption such as `"Kernel Name","a__b(int)"` on the source page is no header.
-    return (header_has(line, "Kernel Name") || header_has(line, "Function Name")) &&
-           !header_has(line, "Metric Name") &&
-           (header_has(line, "Process ID") ||
-            (header_has(line, "*__*") && (header_has(line, "ID") || header_has(line, "*__*.sum*") ||
-                                          header_has(line, "*__*.avg*"))));
+    bool has_metric =
+        (has_kernel || has_id) && (header_has(line, "*__*.sum*") || header_has(line, "*__*.avg*") ||
+                                   (has_id && has_kernel && header_has(line, "*__*")));
+    return (has_metric || (has_kernel && header_has(line, "Process ID"))) &&
+           !header_has(line, "Metric Name");
 }
 
 static struct slice find(struct slice head)
 {
-    return find_line(head, " Name", is_header);
+    struct slice header = find_line(head, " Name", is_header);
+    return header.length ? header : find_line(head, "ID", is_header);
+}
+
+// A metric's name that a script has changed; ncu writes at least its end in lower case.
+static bool is_in_capitals(struct slice title)
+{
+    for (size_t i = 0; i < title.length; i++)
+        if (islower((unsigned char)title.text[i]))
+            return false;
+    return is_metric_name(title);
 }
 
 static void read_header(struct raw_reader *reader)
 {
     reader->leading = launch_columns_of(&reader->table);
     reader->titles.count = 0;
-    for (size_t i = 0; i < reader->table.width; i++)
-        VEC_PUSH(&reader->titles,
-                 intern_add(&reader->title_texts, slice_trim(table_cell(&reader->table, i))));
+    struct buffer lowered = {0};
+    for (size_t i = 0; i < reader->table.width; i++) {
+        struct slice title = slice_trim(table_cell(&reader->table, i));
+        if (is_in_capitals(title)) {
+            buffer_truncate(&lowered, 0);
+            add_snake_case(&lowered, title);
+            title = buffer_slice(&lowered);
+        }
+        VEC_PUSH(&reader->titles, intern_add(&reader->title_texts, title));
+    }
+    buffer_free(&lowered);
 }
 
 static void bind_metrics(struct raw_reader *reader, bool at_units_row)
@@ -59,6 +82,10 @@ static void bind_metrics(struct raw_reader *reader, bool at_units_row)
             VEC_PUSH(&reader->measuring, column);
     }
     reader->titles.count = 0;
+    struct page *page = reader->table.page;
+    if (!reader->describing.count && !reader->measuring.count)
+        diagnose(&page->run->diagnostics, SEVERITY_WARNING, "missing_column", page->path, 0,
+                 "has no column with a metric's name, such as gpu__time_duration.sum");
 }
 
 static void read_cell(struct raw_reader *reader, const struct metric_column *column)
@@ -90,7 +117,7 @@ static void read_row(struct raw_reader *reader)
 {
     struct table *table = &reader->table;
     bool is_whole = table_row_is_whole(table);
-    bool is_units_row = reader->titles.count && table->rows.count > reader->leading.kernel &&
+    bool is_units_row = reader->titles.count && table->rows.count > 1 &&
                         !table_cell(table, reader->leading.id).length &&
                         !table_cell(table, reader->leading.kernel).length;
     if (is_units_row) {

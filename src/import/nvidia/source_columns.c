@@ -1,6 +1,7 @@
 #include "import/nvidia/source_columns.h"
 
 #include "base/memory.h"
+#include "import/nvidia/labels.h"
 
 struct spelling {
     const char *printed, *name;
@@ -55,7 +56,7 @@ static const struct spelling reasons[] = {
 static const char *look_up(const struct spelling *spellings, size_t count, struct slice printed)
 {
     for (size_t i = 0; i < count; i++)
-        if (slice_matches(printed, spellings[i].printed))
+        if (slice_matches_ignoring_case(printed, spellings[i].printed))
             return spellings[i].name;
     return NULL;
 }
@@ -68,16 +69,19 @@ bool source_column_name(struct slice title, struct buffer *name)
         buffer_add(name, known);
         return true;
     }
-    if (!slice_drop_prefix(&title, "stall_") &&
-        !slice_drop_prefix(&title, "smsp__pcsamp_warps_issue_stalled_"))
-        return false;
+    struct buffer lower = {0};
+    add_snake_case(&lower, title);
+    title = buffer_slice(&lower);
     // The samples taken while no warp issued are a part of the others, not more reasons.
-    if (slice_find(title, " ") || slice_ends_with(title, "_not_issued"))
-        return false;
-    known = look_up(reasons, COUNT_OF(reasons), title);
-    buffer_add(name, "stall_");
-    buffer_add_slice(name, known ? slice_of(known) : title);
-    return true;
+    if ((slice_drop_prefix(&title, "stall_") ||
+         slice_drop_prefix(&title, "smsp__pcsamp_warps_issue_stalled_")) &&
+        !slice_find(title, "(") && !slice_ends_with(title, "_not_issued")) {
+        known = look_up(reasons, COUNT_OF(reasons), title);
+        buffer_add(name, "stall_");
+        buffer_add_slice(name, known ? slice_of(known) : title);
+    }
+    buffer_free(&lower);
+    return name->length > 0;
 }
 
 #define COLLECT "ncu --set full --import-source yes -o REPORT PROGRAM"

@@ -39,7 +39,7 @@ struct source_reader {
 
 static bool is_column_header(struct slice line)
 {
-    return slice_find(line, "Source") && header_has(line, "Source") &&
+    return header_has(line, "Source") &&
            (header_has(line, "Line No") || header_has(line, "#") || header_has(line, "Address"));
 }
 
@@ -52,12 +52,13 @@ static bool is_caption(struct slice line)
 
 static bool is_header(struct slice line)
 {
-    return is_caption(line) || (!slice_starts_with(line, "\"\"") && is_column_header(line));
+    bool is_instruction = slice_starts_with(line, "\"\"") || slice_starts_with(line, ",,");
+    return is_caption(line) || (!is_instruction && is_column_header(line));
 }
 
 static bool is_sampled_header(struct slice line)
 {
-    return is_column_header(line) && slice_find(line, "stall");
+    return is_column_header(line) && header_has(line, "*stall*_*");
 }
 
 static struct slice find_sampled(struct slice head)
@@ -161,7 +162,7 @@ static void read_header(struct source_reader *reader)
     reader->columns.count = 0;
     for (size_t i = 0; i < table->width && reader->columns.count < MOST_COLUMNS; i++) {
         struct slice title = slice_trim(table_cell(table, i));
-        if (slice_matches(title, "Source*") && i == reader->address + 1)
+        if (slice_matches_ignoring_case(title, "Source*") && i == reader->address + 1)
             reader->instruction = i;
         else if (source_column_name(title, &reader->scratch))
             bind_column(reader, i, buffer_text(&reader->scratch));
@@ -290,7 +291,7 @@ static void report_findings(struct source_reader *reader)
                  "lists %u kernel%s that the other inputs do not, such as %.200s; it may come from "
                  "another report",
                  unmatched, plural(unmatched), intern_text(&reader->unmatched_kernels, 0));
-    page->is_explained = true;
+    page->is_explained = reader->has_instructions || reader->has_lines;
     page->has_sites = reader->has_instructions || (reader->has_lines && reader->has_values);
 }
 

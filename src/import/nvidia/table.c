@@ -1,8 +1,22 @@
 #include "import/nvidia/table.h"
 
+enum { TOP_BYTES = 2048 };
+
+// A script may have changed the case of a header, which then stands at the top.
+static const char *find_word(struct slice text, const char *word, const char *top_end)
+{
+    size_t length = strlen(word);
+    for (const char *at = text.text; at < top_end && (size_t)(slice_end(text) - at) >= length; at++)
+        if ((*at | ' ') == (*word | ' ') &&
+            slice_is_ignoring_case((struct slice){at, length}, word))
+            return at;
+    return slice_find(text, word);
+}
+
 struct slice find_line(struct slice text, const char *word, bool (*test)(struct slice line))
 {
-    for (const char *found; (found = slice_find(text, word));) {
+    const char *top_end = slice_end(slice_first(text, TOP_BYTES));
+    for (const char *found; (found = find_word(text, word, top_end));) {
         const char *start = found, *end = found;
         while (start > text.text && start[-1] != '\n' && start[-1] != '\r')
             start--;
@@ -22,7 +36,7 @@ bool header_has(struct slice line, const char *pattern)
         struct slice title = slice_trim(slice_take_until(&line, separator));
         if (slice_drop_prefix(&title, "\""))
             slice_drop_suffix(&title, "\"");
-        if (slice_matches(slice_trim(title), pattern))
+        if (slice_matches_ignoring_case(slice_trim(title), pattern))
             return true;
     }
     return false;
@@ -99,7 +113,7 @@ void table_close(struct table *table)
 size_t table_column(const struct table *table, const char *pattern)
 {
     for (size_t i = 0; i < table->rows.count; i++)
-        if (slice_matches(slice_trim(table_cell(table, i)), pattern))
+        if (slice_matches_ignoring_case(slice_trim(table_cell(table, i)), pattern))
             return i;
     return NO_COLUMN;
 }

@@ -8,7 +8,7 @@
 
 // The first line that holds `word` and passes the test, or an empty slice.
 struct slice find_line(struct slice text, const char *word, bool (*test)(struct slice line));
-// Whether a header line has a column that matches the pattern (see slice_matches).
+// Whether a header line has a column that matches the pattern (see slice_matches), in any case.
 bool header_has(struct slice line, const char *pattern);
 
 // Adds a quoted cell, after a comma unless it starts a line.

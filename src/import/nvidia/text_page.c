@@ -136,7 +136,7 @@ static void begin_launch(struct text_reader *reader, const struct heading *headi
         set_text(&reader->device, heading->device);
         set_text(&reader->capability, heading->capability);
     }
-    reader->is_describing_device = !heading->name.length;
+    reader->is_describing_device = !heading->name.length && heading->capability.length;
     if (reader->is_describing_device)
         return;
     int64_t invocations = whole_number(heading->invocations);
@@ -156,10 +156,7 @@ static void need_launch(struct text_reader *reader, struct slice section)
         return;
     if (!reader->details.launch.now.is_open || intern_find(seen, section) != NO_ID) {
         struct slice none = slice_of("");
-        struct buffer name = {0};
-        buffer_printf(&name, "unnamed kernel %lld", (long long)reader->next_id);
-        begin_launch(reader, &(struct heading){buffer_slice(&name), none, none, none, none, none});
-        buffer_free(&name);
+        begin_launch(reader, &(struct heading){none, none, none, none, none, none});
     }
     intern_add(seen, section);
 }

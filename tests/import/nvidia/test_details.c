@@ -95,6 +95,17 @@ TEST(rows_may_be_sorted_by_metric)
     capture_free(capture);
 }
 
+TEST(a_table_cut_down_to_its_metrics_still_has_launches)
+{
+    struct capture *capture =
+        import_text("metric name,metric unit,metric value\n"
+                    "Grid Size,,3\nDuration,us,1\nGrid Size,,4\nDuration,us,2\n");
+    assert_int_equal(capture->dispatches.count, 2);
+    assert_string_equal(capture_kernel_name(capture, 1), "unnamed kernel 1");
+    assert_near(launch_at(capture, 1)->duration_ns * launch_at(capture, 1)->blocks, 8e3, 0);
+    capture_free(capture);
+}
+
 static void check_summary(const char *text)
 {
     struct capture *capture = import_text(text);
@@ -204,6 +215,7 @@ int main(void)
         cmocka_unit_test(every_metric_equals_the_raw_page),
         cmocka_unit_test(labels_depend_on_their_table_and_unit),
         cmocka_unit_test(rows_may_be_sorted_by_metric),
+        cmocka_unit_test(a_table_cut_down_to_its_metrics_still_has_launches),
         cmocka_unit_test(a_summary_stands_for_several_launches),
         cmocka_unit_test(reads_text_with_ranges_and_advice),
         cmocka_unit_test(reads_old_text_in_french),

@@ -90,6 +90,9 @@ TEST(other_output_may_stand_around_the_table)
 
 TEST(a_spreadsheet_may_have_saved_it)
 {
+    check_clean_reading("ID\tKERNEL NAME\tBLOCK SIZE\tGRID "
+                        "SIZE\tCC\tGPU__TIME_DURATION.SUM\tSMSP__INST_EXECUTED.SUM\n"
+                        "\t\t\t\t\tus\t\n0\tf(int)\t(32, 4, 1)\t(10, 2, 1)\t8.6\t12.5\t1024\n");
     check_clean_reading("\xEF\xBB\xBF==PROF== Disconnected;;;;;;;\r\nresult 3;;;;;;;\r\n"
                         "ID;Kernel Name;Block Size;Grid Size;CC;gpu__time_duration.sum;"
                         "smsp__inst_executed.sum;\r\n;;;;;us;inst;\r\n;;;;;;;\r\n"
