@@ -13,7 +13,8 @@ CREATE TABLE device (
     number INTEGER, -- as the profile numbers it
     vendor TEXT,
     arch   TEXT,
-    name   TEXT
+    name   TEXT, -- from the device table, or else as recorded
+    recorded_name TEXT
 );
 
 -- As the profile records them, right or wrong.
@@ -57,6 +58,14 @@ CREATE TABLE launch_group (
     is_first_call INTEGER NOT NULL -- the kernel's first launch, far slower than the rest
 );
 CREATE INDEX launch_group_by_kernel ON launch_group (kernel_id);
+
+-- A sample of each kernel's durations, evenly spaced over its launches.
+CREATE TABLE launch_time (
+    kernel_id   INTEGER NOT NULL REFERENCES kernel,
+    position    INTEGER NOT NULL, -- 0 is the first launch
+    duration_ns REAL,
+    PRIMARY KEY (kernel_id, position)
+) WITHOUT ROWID;
 
 -- The top-down tree. Shares are of the whole, and the children of a node add up to it.
 CREATE TABLE breakdown (
@@ -112,6 +121,28 @@ CREATE TABLE blamed_line (
 );
 CREATE INDEX blamed_line_by_owner ON blamed_line (kernel_id, finding_id, breakdown_id);
 
+-- Samples by line, or by address where there is no line, and by stall reason.
+CREATE TABLE source_heat (
+    kernel_id INTEGER NOT NULL REFERENCES kernel,
+    file      TEXT,
+    line      INTEGER,
+    address   INTEGER,
+    text      TEXT,
+    reason    TEXT NOT NULL,
+    samples   REAL
+);
+CREATE INDEX source_heat_by_kernel ON source_heat (kernel_id);
+
+CREATE TABLE source_line (
+    file TEXT,
+    line INTEGER NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX source_line_by_place ON source_line (file, line);
+
+-- What savings are shares of.
+CREATE VIEW run_time AS SELECT sum(time_ns) AS time_ns FROM kernel;
+
 -- Every finding of the run, ranked.
 CREATE VIEW bottleneck AS
 SELECT row_number() OVER (ORDER BY f.saved_ns DESC, f.saved_share DESC, k.position, f.id) AS position,
@@ -140,6 +171,23 @@ CREATE TABLE kernel_metric (
     max       REAL,
     peak      REAL,
     PRIMARY KEY (kernel_id, metric_id)
+) WITHOUT ROWID;
+
+-- These two are filled only with --each-dispatch.
+CREATE TABLE measured_dispatch (
+    id          INTEGER PRIMARY KEY,
+    kernel_id   INTEGER NOT NULL REFERENCES kernel,
+    device_id   INTEGER REFERENCES device,
+    rank        INTEGER,
+    number      INTEGER, -- as the profile numbers it
+    duration_ns REAL
+);
+
+CREATE TABLE dispatch_metric (
+    dispatch_id INTEGER NOT NULL REFERENCES measured_dispatch,
+    metric_id   INTEGER NOT NULL REFERENCES metric,
+    value       REAL,
+    PRIMARY KEY (dispatch_id, metric_id)
 ) WITHOUT ROWID;
 
 -- A kernel's place under one memory level's and one data type's ceilings.

@@ -57,14 +57,18 @@ static uint32_t without_nul(uint32_t code_point)
     return code_point ? code_point : REPLACEMENT_CHARACTER;
 }
 
+bool utf8_steers_terminal(uint32_t code_point)
+{
+    return code_point < ' ' || (code_point >= 0x7F && code_point < 0xA0) ||
+           (code_point >= 0x2028 && code_point <= 0x202E) ||
+           (code_point >= 0x2066 && code_point <= 0x2069);
+}
+
 static uint32_t printable(uint32_t code_point)
 {
     if (code_point == '\t' || code_point == '\n' || code_point == '\r')
         return ' ';
-    bool control = code_point < ' ' || (code_point >= 0x7F && code_point < 0xA0);
-    bool reorders = (code_point >= 0x2028 && code_point <= 0x202E) ||
-                    (code_point >= 0x2066 && code_point <= 0x2069);
-    return control || reorders ? REPLACEMENT_CHARACTER : code_point;
+    return utf8_steers_terminal(code_point) ? REPLACEMENT_CHARACTER : code_point;
 }
 
 void utf8_add_valid(struct buffer *buffer, struct slice text)

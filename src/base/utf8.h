@@ -12,8 +12,10 @@ uint32_t utf8_take(struct slice *text);
 // Writes one to four bytes and returns how many.
 size_t utf8_encode(uint32_t code_point, char bytes[static 4]);
 void utf8_add(struct buffer *buffer, uint32_t code_point);
+// A control character, or a mark that changes the direction of text.
+bool utf8_steers_terminal(uint32_t code_point);
 // Adds the text with invalid bytes and NULs replaced.
 void utf8_add_valid(struct buffer *buffer, struct slice text);
-// As utf8_add_valid, and also replaces what could steer a terminal: control characters, and marks
-// that change the direction of text. Tabs and line ends become spaces.
+// As utf8_add_valid, and also replaces what could steer a terminal. Tabs and line ends become
+// spaces.
 void utf8_add_printable(struct buffer *buffer, struct slice text);

@@ -33,7 +33,7 @@ static void count_bytes(void *context, size_t bytes)
 {
     struct import *import = context;
     import->bytes_read += bytes;
-    if (import->progress)
+    if (import->progress && import->progress->report)
         import->progress->report(import->progress->context, import->bytes_read,
                                  import->bytes_total);
 }

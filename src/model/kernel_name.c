@@ -1,5 +1,6 @@
 #include "model/kernel_name.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "base/utf8.h"
@@ -28,4 +29,81 @@ void kernel_name_demangle(struct buffer *out, struct slice name)
     }
     utf8_add_valid(out, demangled ? slice_of(demangled) : name);
     free(demangled);
+}
+
+static bool is_word_char(char c)
+{
+    return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
+}
+
+// If the text ends with a bracketed part, removes that and returns what is inside.
+static struct slice take_bracketed_end(struct slice *text, char open, char close)
+{
+    int depth = 0;
+    for (size_t i = text->length; i-- > 0 && text->text[text->length - 1] == close;) {
+        depth += (text->text[i] == close) - (text->text[i] == open);
+        if (depth == 0 && i > 0) {
+            struct slice inside = slice_between(text->text + i + 1, slice_end(*text) - 1);
+            *text = slice_trim(slice_first(*text, i));
+            return inside;
+        }
+        if (depth == 0)
+            break;
+    }
+    return (struct slice){slice_end(*text), 0};
+}
+
+struct name_parts kernel_name_parts(struct slice name)
+{
+    struct slice rest = kernel_name_without_suffix(name);
+    const char *clone = slice_find(rest, " [clone ");
+    rest = clone ? slice_between(rest.text, clone) : rest;
+    struct name_parts parts;
+    parts.parameters = take_bracketed_end(&rest, '(', ')');
+    take_bracketed_end(&rest, '[', ']');
+    parts.arguments = take_bracketed_end(&rest, '<', '>');
+    size_t start = rest.length;
+    while (start > 0 && rest.text[start - 1] != ':' && rest.text[start - 1] != ' ')
+        start--;
+    // A name with spaces and no C++ around it, such as a range's, is kept whole.
+    bool is_cxx = parts.arguments.length || parts.parameters.length || slice_find(rest, "::") ||
+                  slice_starts_with(rest, "void ");
+    parts.function = is_cxx && start < rest.length ? slice_after(rest, start) : rest;
+    return parts;
+}
+
+struct slice kernel_name_take_word(struct slice *rest)
+{
+    while (rest->length) {
+        if (slice_drop_prefix(rest, "(anonymous namespace)") ||
+            slice_drop_prefix(rest, "<unnamed>") || slice_drop_prefix(rest, "unnamed>"))
+            continue;
+        size_t length = 0;
+        while (length < rest->length && is_word_char(rest->text[length]))
+            length++;
+        struct slice word = slice_first(*rest, length);
+        bool in_parentheses = rest->text[0] == '(';
+        *rest = slice_after(*rest, length ? length : 1);
+        if (length && !slice_starts_with(*rest, "::"))
+            return word;
+        const char *close = in_parentheses ? slice_find(slice_first(*rest, 100), ")") : NULL;
+        if (close && close + 1 < slice_end(*rest) &&
+            (isdigit((unsigned char)close[1]) || close[1] == '-'))
+            *rest = slice_between(close + 1, slice_end(*rest));
+    }
+    return *rest;
+}
+
+void kernel_name_match_key(struct buffer *out, struct slice name)
+{
+    struct name_parts parts = kernel_name_parts(name);
+    buffer_add_slice(out, parts.function);
+    for (struct slice word; (word = kernel_name_take_word(&parts.arguments)).length;) {
+        while (isdigit((unsigned char)word.text[0]) && strchr("uUlL", word.text[word.length - 1]))
+            word.length--;
+        if (slice_is(word, "true") || slice_is(word, "false"))
+            word = slice_of(word.text[0] == 't' ? "1" : "0");
+        if (!slice_is(word, "const"))
+            buffer_printf(out, ",%.*s", SLICE_ARGS(word));
+    }
 }

@@ -1,6 +1,8 @@
 #include "model/run.h"
 
 #include "base/utf8.h"
+#include <sys/stat.h>
+
 #include "model/kernel_name.h"
 
 uint32_t run_kernel(struct run *run, struct slice name)
@@ -150,6 +152,19 @@ struct run_input *run_note_input(struct run *run, const char *path, const char *
     VEC_PUSH(&run->inputs, (struct run_input){.path = arena_strdup(&run->arena, path),
                                               .format = arena_strdup(&run->arena, format)});
     return VEC_LAST(&run->inputs);
+}
+
+bool run_reads_file(const struct run *run, const char *path)
+{
+    struct stat target, own;
+    if (stat(path, &target) != 0)
+        return false;
+    VEC_EACH (input, &run->inputs)
+        if (input->format &&
+            (strcmp(input->path, "-") != 0 ? stat(input->path, &own) : fstat(0, &own)) == 0 &&
+            own.st_dev == target.st_dev && own.st_ino == target.st_ino)
+            return true;
+    return false;
 }
 
 void run_free(struct run *run)

@@ -14,10 +14,11 @@ struct property {
 };
 
 struct device {
-    const char *vendor; // "amd", "nvidia" or NULL
-    const char *arch;   // "gfx90a", "sm_90" or NULL
-    const char *name;   // or NULL
-    int64_t number;     // as the input numbers it, or NO_NUMBER; what --gpu selects
+    const char *vendor;   // "amd", "nvidia" or NULL
+    const char *arch;     // "gfx90a", "sm_90" or NULL
+    const char *name;     // or NULL
+    const char *known_as; // its name in the device table, once analysis has looked, or NULL
+    int64_t number;       // as the input numbers it, or NO_NUMBER; what --gpu selects
     // As recorded, right or wrong. Rules read them as device.<name>.
     VEC(struct property) properties;
 };
@@ -96,6 +97,11 @@ bool run_alias_kernel(struct run *run, uint32_t kernel, struct slice spelling);
 // a new one. Any of the strings may be NULL.
 uint32_t run_device(struct run *run, int64_t number, const char *vendor, const char *arch,
                     const char *name);
+static inline const struct device *run_device_at(const struct run *run, uint32_t device)
+{
+    return device < run->devices.count ? &run->devices.items[device] : NULL;
+}
+
 // Ignores NaN.
 void run_set_property(struct run *run, uint32_t device, const char *name, double value);
 // NaN if it was not recorded.
@@ -111,4 +117,6 @@ void run_add_dispatch(struct run *run, const struct dispatch *dispatch, const do
 // Finds or adds the file in run.inputs. The pointer is valid until the next call.
 struct run_input *run_note_input(struct run *run, const char *path, const char *format);
 void run_forget_captures(struct run *run);
+// Whether the path is, under any name, a profile that was read.
+bool run_reads_file(const struct run *run, const char *path);
 void run_free(struct run *run);

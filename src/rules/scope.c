@@ -217,15 +217,32 @@ const char *definition_title(const struct definition *definition)
     return definition->block->title ? definition->block->title : definition->block->id;
 }
 
+static void add_words(struct buffer *out, struct slice text)
+{
+    for (struct slice word; (word = rules_take_word(&text)).length;)
+        buffer_printf(out, "%s%.*s", out->length ? " " : "", SLICE_ARGS(word));
+}
+
+static const char *field_as_line(const struct field *field, struct arena *arena,
+                                 void (*add)(struct buffer *, struct slice))
+{
+    if (!field)
+        return NULL;
+    struct buffer line = {0};
+    add(&line, field->text);
+    const char *copy = arena_copy(arena, buffer_slice(&line));
+    buffer_free(&line);
+    return copy;
+}
+
 const char *definition_prose(const struct definition *definition, const char *key,
                              struct arena *arena)
 {
-    const struct field *field = definition_field(definition, key);
-    if (!field)
-        return NULL;
-    struct buffer prose = {0};
-    rules_add_prose(&prose, field->text);
-    const char *copy = arena_copy(arena, buffer_slice(&prose));
-    buffer_free(&prose);
-    return copy;
+    return field_as_line(definition_field(definition, key), arena, rules_add_prose);
+}
+
+const char *definition_formula(const struct definition *definition, const char *key,
+                               struct arena *arena)
+{
+    return field_as_line(definition_field(definition, key), arena, add_words);
 }

@@ -59,6 +59,10 @@ const char *definition_title(const struct definition *definition);
 const char *definition_prose(const struct definition *definition, const char *key,
                              struct arena *arena);
 
+// The field as one line with no comments, or NULL.
+const char *definition_formula(const struct definition *definition, const char *key,
+                               struct arena *arena);
+
 // Every architecture that a vendor block or a target line names, each vendor's unknown one, and
 // the timeline.
 void target_list_all(struct target_list *list, const struct rule_set *rules);

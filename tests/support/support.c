@@ -27,21 +27,22 @@ void check_contains(const char *text, const char *part, bool wanted, const char 
     }
 }
 
-static const char *keep(struct buffer *text)
+const char *vformat_text(const char *format, va_list arguments)
 {
-    const char *kept = arena_copy(&lasting, buffer_slice(text));
-    buffer_free(text);
+    struct buffer text = {0};
+    buffer_vprintf(&text, format, arguments);
+    const char *kept = arena_copy(&lasting, buffer_slice(&text));
+    buffer_free(&text);
     return kept;
 }
 
 const char *format_text(const char *format, ...)
 {
-    struct buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
+    const char *text = vformat_text(format, arguments);
     va_end(arguments);
-    return keep(&text);
+    return text;
 }
 
 const char *shared_path(const char *relative)

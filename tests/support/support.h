@@ -25,6 +25,8 @@ void check_contains(const char *text, const char *part, bool wanted, const char 
 
 // Strings from the functions below last until the program ends.
 __attribute__((format(printf, 1, 2))) const char *format_text(const char *format, ...);
+__attribute__((format(printf, 1, 0))) const char *vformat_text(const char *format,
+                                                               va_list arguments);
 // A path below ../shared (or $GPUANALYZE_SHARED). Skips the test when that is absent.
 const char *shared_path(const char *relative);
 // A path in this program's temporary directory, whose parent directories exist.

@@ -1,0 +1,184 @@
+#include "analyze/analysis.h"
+
+#include "analyze/kernels.h"
+#include "analyze/missing.h"
+#include "analyze/source/blame.h"
+#include "analyze/source/lookup.h"
+#include "base/number.h"
+#include "rules/verify.h"
+#include "store/catalogue.h"
+
+static bool wants_counter(void *context, const char *counter)
+{
+    struct analysis *analysis = context;
+    return engines_input_kind(&analysis->engines, counter) != INPUT_UNDECLARED;
+}
+
+// A new kind of GPU may use counters that the earlier ones did not, so it starts a new look.
+static void track_new_counters(struct analysis *analysis)
+{
+    const struct run *run = &analysis->run;
+    struct groups *groups = &analysis->groups;
+    size_t tracked_before = 0;
+    if (analysis->engines_examined != analysis->engines.list.count) {
+        tracked_before = groups->tracked.count;
+        analysis->slots_examined = 0;
+        analysis->engines_examined = analysis->engines.list.count;
+    }
+    for (; analysis->slots_examined < run->slot_counters.count; analysis->slots_examined++) {
+        uint32_t slot = (uint32_t)analysis->slots_examined;
+        enum input_kind kind = engines_input_kind(
+            &analysis->engines, intern_text(&run->counter_names, run->slot_counters.items[slot]));
+        for (size_t i = 0; i < tracked_before; i++)
+            kind = groups->tracked.items[i].slot == slot ? INPUT_UNDECLARED : kind;
+        if (kind != INPUT_UNDECLARED)
+            VEC_PUSH(&groups->tracked, (struct tracked_counter){slot, kind == INPUT_RATE});
+    }
+}
+
+static void add_launch(struct analysis *analysis, const struct dispatch *dispatch,
+                       bool from_timeline, const double *values, size_t count)
+{
+    struct engine *engine = engine_for_device(&analysis->engines, dispatch->device);
+    track_new_counters(analysis);
+    groups_add(&analysis->groups, dispatch, from_timeline, values, count);
+    if (analysis->options.with_detail)
+        launch_times_add(&analysis->launch_metrics, dispatch, from_timeline);
+    if (analysis->options.with_panels && !from_timeline)
+        launch_metrics_add(analysis, engine, dispatch, values, count);
+}
+
+static void take_dispatch(void *context, const struct dispatch *dispatch, const double *values,
+                          size_t count)
+{
+    struct analysis *analysis = context;
+    if (filter_takes(&analysis->filter, dispatch))
+        add_launch(analysis, dispatch, false, values, count);
+}
+
+void analysis_add_traced_launch(struct analysis *analysis, const struct dispatch *dispatch)
+{
+    add_launch(analysis, dispatch, true, NULL, 0);
+}
+
+static bool load_rules(struct analysis *analysis)
+{
+    const struct analysis_options *options = &analysis->options;
+    struct diagnostics *diagnostics = &analysis->run.diagnostics;
+    bool loaded = rule_set_add_built_in(&analysis->rules, diagnostics);
+    for (size_t i = 0; i < options->rule_directory_count && loaded; i++)
+        loaded =
+            rule_set_add_directory(&analysis->rules, options->rule_directories[i], diagnostics);
+    size_t examples = 0;
+    return loaded && (!options->rule_directory_count ||
+                      rule_set_verify(&analysis->rules, true, &examples, diagnostics));
+}
+
+static bool is_mentioned(const struct rule_set *rules, const char *name)
+{
+    VEC_EACH (block, &rules->blocks) {
+        if ((*block)->kind <= BLOCK_METRIC && !strcmp((*block)->id, name))
+            return true;
+        for (const struct field *field = (*block)->fields;
+             field && (*block)->kind == BLOCK_COUNTERS; field = field->next) {
+            struct slice names = field->text;
+            for (struct slice declared; (declared = rules_take_word(&names)).length;)
+                if (slice_is(declared, name))
+                    return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_settings(struct analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->options.setting_count; i++) {
+        const char *text = analysis->options.settings[i];
+        struct slice value = slice_of(text);
+        struct setting setting = {.name = slice_trim(slice_take_until(&value, '='))};
+        const char *name = arena_copy(&analysis->run.arena, setting.name);
+        bool is_number = parse_number(slice_trim(value), &setting.value);
+        if (!is_number || !is_mentioned(&analysis->rules, name)) {
+            diagnose(&analysis->run.diagnostics, SEVERITY_ERROR, "usage", NULL, 0, "--set %s: %s",
+                     text,
+                     is_number ? "the rules have no value of that name" : "expected NAME=NUMBER");
+            return false;
+        }
+        VEC_PUSH(&analysis->settings, setting);
+    }
+    return true;
+}
+
+static bool check_database(struct analysis *analysis)
+{
+    if (db_error(&analysis->db))
+        diagnose(&analysis->run.diagnostics, SEVERITY_ERROR, "write_failed", NULL, 0,
+                 "cannot write the database: %s", db_error(&analysis->db));
+    return !diagnostics_count(&analysis->run.diagnostics, SEVERITY_ERROR);
+}
+
+bool analysis_open(struct analysis *analysis, const struct analysis_options *options,
+                   const char *database_path)
+{
+    *analysis = (struct analysis){.options = *options};
+    analysis->run.consumer = (struct run_consumer){wants_counter, take_dispatch, analysis};
+    if (!filter_open(&analysis->filter, &analysis->run, options, &analysis->run.diagnostics) ||
+        !load_rules(analysis) || !parse_settings(analysis))
+        return false;
+    analysis->engines = (struct engines){
+        .rules = &analysis->rules,
+        .options = {options->with_panels, options->per, analysis->settings.items,
+                    analysis->settings.count},
+        .run = &analysis->run,
+    };
+    db_create(&analysis->db, database_path);
+    return check_database(analysis);
+}
+
+static bool report_if_empty(struct analysis *analysis, size_t kernel_count)
+{
+    struct run *run = &analysis->run;
+    if (filter_report_unmatched(&analysis->filter, &run->diagnostics))
+        return true;
+    if (kernel_count || run->trace.present || run->stacks.frames.count)
+        return false;
+    if (run->dispatch_count)
+        diagnose(&run->diagnostics, SEVERITY_ERROR, "no_match", NULL, 0,
+                 "no dispatch passes all of the filters at once");
+    else
+        diagnose(&run->diagnostics, SEVERITY_ERROR, "no_dispatches",
+                 run->inputs.count == 1 ? run->inputs.items[0].path : NULL, 0,
+                 "the input holds no kernel launch, timeline or samples to analyse");
+    return true;
+}
+
+bool analysis_finish(struct analysis *analysis)
+{
+    struct run *run = &analysis->run;
+    analysis->import_diagnostic_count = run->diagnostics.list.count;
+    launch_metrics_flush(analysis);
+    blame_producers(&run->sites);
+    if (analysis->options.source_directory)
+        source_lookup(&run->sites, analysis->options.source_directory, &run->diagnostics);
+    size_t kernel_count = analyse_kernels(analysis);
+    if (analysis->engines.failed || report_if_empty(analysis, kernel_count))
+        return false;
+    report_missing_data(analysis);
+    store_catalogue(&analysis->db, run);
+    if (analysis->options.with_detail)
+        store_source_text(&analysis->db, &run->sites);
+    store_diagnostics(&analysis->db, &run->diagnostics, analysis->import_diagnostic_count);
+    return check_database(analysis);
+}
+
+void analysis_close(struct analysis *analysis)
+{
+    launch_metrics_free(&analysis->launch_metrics);
+    groups_free(&analysis->groups);
+    engines_free(&analysis->engines);
+    filter_close(&analysis->filter);
+    VEC_FREE(&analysis->settings);
+    rule_set_free(&analysis->rules);
+    db_close(&analysis->db);
+    run_free(&analysis->run);
+}

@@ -1,0 +1,34 @@
+// One run, from its files to a database of results. This is what commands and the library call.
+#pragma once
+
+#include "analyze/engine.h"
+#include "analyze/filter.h"
+#include "analyze/launch_metrics.h"
+#include "store/db.h"
+
+struct analysis {
+    struct analysis_options options;
+    struct run run; // its diagnostics are those of the whole analysis
+    struct db db;
+    size_t import_diagnostic_count;
+
+    struct rule_set rules;
+    VEC(struct setting) settings;
+    struct engines engines;
+    struct filter filter;
+    struct groups groups;
+    struct launch_metrics launch_metrics;
+    size_t slots_examined, engines_examined;
+};
+
+// These go in order, and each returns false after reporting an error. The analysis must not move,
+// and the options' strings must outlive it.
+// Loads the rules and creates the database, in memory if `database_path` is NULL.
+bool analysis_open(struct analysis *analysis, const struct analysis_options *options,
+                   const char *database_path);
+// Between these two, importers fill analysis.run.
+bool analysis_finish(struct analysis *analysis);
+void analysis_close(struct analysis *analysis);
+
+// For a kernel event of a timeline that has passed the filter.
+void analysis_add_traced_launch(struct analysis *analysis, const struct dispatch *dispatch);

@@ -1,0 +1,163 @@
+#include "analyze/engine.h"
+
+#include "base/memory.h"
+
+static bool same_text(const char *a, const char *b)
+{
+    return a == b || (a && b && !strcmp(a, b));
+}
+
+struct engine *engine_for_target(struct engines *engines, struct target target)
+{
+    VEC_EACH (known, &engines->list)
+        if (same_text((*known)->program.target.vendor, target.vendor) &&
+            same_text((*known)->program.target.arch, target.arch))
+            return *known;
+    struct engine *engine = xcalloc(1, sizeof *engine);
+    VEC_PUSH(&engines->list, engine);
+    if (!program_link(&engine->program, engines->rules, target, &engines->options,
+                      &engines->run->diagnostics)) {
+        program_free(&engine->program);
+        engine->program = (struct program){.target = target};
+        engines->failed = true;
+    }
+    binding_open(&engine->diagnosis, &engine->program.graph, 1);
+    binding_open(&engine->panels, &engine->program.panel_graph, 1);
+    return engine;
+}
+
+struct engine *engine_for_device(struct engines *engines, uint32_t device)
+{
+    if (device >= engines->run->devices.count)
+        return engine_for_target(engines, (struct target){NULL, NULL});
+    const struct device *known = &engines->run->devices.items[device];
+    return engine_for_target(engines, (struct target){known->vendor, known->arch});
+}
+
+enum input_kind engines_input_kind(struct engines *engines, const char *counter)
+{
+    for (uint32_t device = 0; device < engines->run->devices.count; device++) {
+        const struct program *program = &engine_for_device(engines, device)->program;
+        const struct graph *graphs[] = {&program->graph, &program->panel_graph};
+        for (size_t i = 0; i < COUNT_OF(graphs); i++) {
+            enum input_kind kind = graph_column_kind(graphs[i], graph_column(graphs[i], counter));
+            if (kind != INPUT_UNDECLARED)
+                return kind;
+        }
+    }
+    return INPUT_UNDECLARED;
+}
+
+static void shortfall_free(struct shortfall *shortfall)
+{
+    intern_free(&shortfall->inputs);
+    intern_free(&shortfall->skipped);
+    intern_free(&shortfall->kernels);
+}
+
+void engines_free(struct engines *engines)
+{
+    VEC_EACH (engine, &engines->list) {
+        binding_close(&(*engine)->diagnosis);
+        binding_close(&(*engine)->panels);
+        shortfall_free(&(*engine)->unchecked);
+        shortfall_free(&(*engine)->unmeasured);
+        program_free(&(*engine)->program);
+        free(*engine);
+    }
+    VEC_FREE(&engines->list);
+}
+
+void binding_open(struct binding *binding, const struct graph *graph, size_t width)
+{
+    *binding = (struct binding){0};
+    evaluator_open(&binding->evaluator, graph, width);
+}
+
+void binding_close(struct binding *binding)
+{
+    evaluator_close(&binding->evaluator);
+    VEC_FREE(&binding->columns);
+}
+
+static const char *column_name(size_t column, const struct groups *groups, const struct run *run)
+{
+    static const char *const launch_names[LAUNCH_COLUMNS] = {
+        "launch.blocks",          "launch.block_size", "launch.shared_bytes",
+        "launch.scratch_bytes",   "launch.registers",  "launch.accum_registers",
+        "launch.scalar_registers"};
+    if (column < LAUNCH_COLUMNS)
+        return launch_names[column];
+    uint32_t slot = groups->tracked.items[column - LAUNCH_COLUMNS].slot;
+    return intern_text(&run->counter_names, run->slot_counters.items[slot]);
+}
+
+// sm_90a is 90, gfx942 is 942 and gfx90a is 90.1.
+static double arch_number(const char *arch)
+{
+    const char *digits = arch ? strpbrk(arch, "0123456789") : NULL;
+    if (!digits)
+        return NAN;
+    char *end;
+    double number = (double)strtol(digits, &end, 10);
+    return *end >= 'a' && *end <= 'f' && !strchr(arch, '_') ? number + (*end - 'a' + 1) / 10.0
+                                                            : number;
+}
+
+static void put_device(struct evaluator *evaluator, size_t lane, const struct device *device)
+{
+    char name[128] = "device.";
+    size_t prefix = strlen(name);
+    evaluator_put_named(evaluator, lane, "device.arch_number", arch_number(device->arch));
+    VEC_EACH (property, &device->properties) {
+        size_t size = strlen(property->name) + 1;
+        if (prefix + size > sizeof name)
+            continue;
+        memcpy(name + prefix, property->name, size);
+        evaluator_put_named(evaluator, lane, name, property->value);
+    }
+}
+
+void binding_put_launch(struct binding *binding, size_t lane, const struct launch_view *launch,
+                        const struct groups *groups, const struct run *run)
+{
+    struct evaluator *evaluator = &binding->evaluator;
+    while (binding->columns.count < launch->column_count) {
+        struct column column =
+            graph_column(evaluator->graph, column_name(binding->columns.count, groups, run));
+        VEC_PUSH(&binding->columns, column);
+    }
+    for (size_t i = 0; i < launch->column_count; i++)
+        evaluator_put(evaluator, lane, binding->columns.items[i], launch->columns[i]);
+    evaluator_put_named(evaluator, lane, "launch.duration", launch->duration_ns);
+    evaluator_put_named(evaluator, lane, "launch.count", launch->count);
+    evaluator_put_named(evaluator, lane, "launch.first_call_ratio", launch->first_call_ratio);
+    if (launch->device)
+        put_device(evaluator, lane, launch->device);
+}
+
+bool shortfall_add(struct shortfall *shortfall, const struct evaluator *evaluator, uint32_t formula,
+                   const char *conclusion, uint32_t kernel)
+{
+    // Kernels of one run mostly lack the same inputs, so a few of them stand for all.
+    enum { KERNELS_EXAMINED = 16 };
+    bool is_known = intern_find(&shortfall->skipped, slice_of(conclusion)) != NO_ID &&
+                    intern_count(&shortfall->kernels) >= KERNELS_EXAMINED;
+    struct intern inputs = {0};
+    if (!is_known)
+        evaluator_find_missing(evaluator, formula, &inputs);
+    VEC_EACH (key, &inputs.keys) {
+        uint32_t input;
+        memcpy(&input, key->text, sizeof input);
+        if (!slice_starts_with(slice_of(evaluator->graph->inputs.items[input].name), "sample.")) {
+            intern_add(&shortfall->inputs, *key);
+            is_known = true;
+        }
+    }
+    intern_free(&inputs);
+    if (is_known) {
+        intern_add(&shortfall->skipped, slice_of(conclusion));
+        intern_add(&shortfall->kernels, KEY_OF(kernel));
+    }
+    return is_known;
+}

@@ -1,0 +1,59 @@
+// The rules for one kind of GPU, bound to a run's columns.
+#pragma once
+
+#include "analyze/groups.h"
+#include "model/run.h"
+#include "rules/program.h"
+
+// A graph, an evaluator for it, and where each column of a group goes.
+struct binding {
+    struct evaluator evaluator;
+    VEC(struct column) columns;
+};
+
+// Conclusions that could not be drawn, and the inputs that they lacked.
+struct shortfall {
+    struct intern inputs;  // indices into the graph's inputs, as keys
+    struct intern skipped; // in words
+    struct intern kernels; // ids, as keys
+};
+
+struct engine {
+    struct program program;
+    struct binding diagnosis, panels;       // one lane each, for a typical launch
+    struct shortfall unchecked, unmeasured; // causes and panels
+    int64_t first_metric_id;                // of its rows in the table `metric`, once written
+};
+
+struct engines {
+    const struct rule_set *rules;
+    struct link_options options;
+    struct run *run;
+    VEC(struct engine *) list;
+    bool failed; // a program did not link, and the run's diagnostics say why
+};
+
+// Links it on first use. The strings must outlive `engines`.
+struct engine *engine_for_target(struct engines *engines, struct target target);
+struct engine *engine_for_device(struct engines *engines, uint32_t device);
+// How the rules for the run's devices use a counter; INPUT_UNDECLARED if they do not.
+enum input_kind engines_input_kind(struct engines *engines, const char *counter);
+void engines_free(struct engines *engines);
+
+// What one lane is about. `columns` holds a value for each of a group's columns.
+struct launch_view {
+    const struct device *device; // or NULL
+    double duration_ns, count, first_call_ratio;
+    const double *columns;
+    size_t column_count;
+};
+
+void binding_open(struct binding *binding, const struct graph *graph, size_t width);
+void binding_put_launch(struct binding *binding, size_t lane, const struct launch_view *launch,
+                        const struct groups *groups, const struct run *run);
+void binding_close(struct binding *binding);
+
+// Notes what keeps `formula` from being collected, unless it is only source counters. Returns
+// whether it noted anything.
+bool shortfall_add(struct shortfall *shortfall, const struct evaluator *evaluator, uint32_t formula,
+                   const char *conclusion, uint32_t kernel);

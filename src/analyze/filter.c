@@ -1,0 +1,175 @@
+#include "analyze/filter.h"
+
+#include <inttypes.h>
+
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "base/number.h"
+
+static bool open_names(struct name_selector *selector, const char *option, const char *text,
+                       struct diagnostics *diagnostics)
+{
+    selector->text = text;
+    if (!text)
+        return true;
+    int error;
+    PCRE2_SIZE offset;
+    selector->pattern = pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, PCRE2_MULTILINE,
+                                      &error, &offset, NULL);
+    if (!selector->pattern) {
+        PCRE2_UCHAR reason[120];
+        pcre2_get_error_message(error, reason, sizeof reason);
+        diagnose(diagnostics, SEVERITY_ERROR, "usage", NULL, 0,
+                 "%s '%s' is not a regular expression: %s at character %zu", option, text,
+                 (const char *)reason, offset);
+        return false;
+    }
+    selector->match = pcre2_match_data_create(1, NULL);
+    if (!selector->match)
+        memory_exhausted();
+    return true;
+}
+
+static bool open_numbers(struct number_selector *selector, const char *option, const char *text,
+                         struct diagnostics *diagnostics)
+{
+    *selector = (struct number_selector){.text = text, .least_seen = INT64_MAX, .most_seen = -1};
+    struct slice list = slice_of(text ? text : "");
+    while (text && (list.length || !selector->ranges.count)) {
+        struct slice last = slice_trim(slice_take_until(&list, ',')), whole = last;
+        struct slice first = slice_take_until(&last, '-');
+        struct number_range range = {0, INT64_MAX};
+        if (!parse_integer(first, &range.first) ||
+            (!slice_ends_with(whole, "-") &&
+             !parse_integer(last.length ? last : first, &range.last)) ||
+            range.last < range.first) {
+            diagnose(diagnostics, SEVERITY_ERROR, "usage", NULL, 0,
+                     "%s takes numbers and ranges such as 0,4-7, not '%s'", option, text);
+            return false;
+        }
+        VEC_PUSH(&selector->ranges, range);
+    }
+    return true;
+}
+
+bool filter_open(struct filter *filter, const struct run *run,
+                 const struct analysis_options *options, struct diagnostics *diagnostics)
+{
+    *filter = (struct filter){.run = run};
+    return open_names(&filter->kernels, "--kernel", options->kernel_pattern, diagnostics) &&
+           open_names(&filter->ranges, "--range", options->range_pattern, diagnostics) &&
+           open_numbers(&filter->dispatches, "--dispatch", options->dispatch_list, diagnostics) &&
+           open_numbers(&filter->gpus, "--gpu", options->gpu_list, diagnostics);
+}
+
+static void close_names(struct name_selector *selector)
+{
+    pcre2_code_free(selector->pattern);
+    pcre2_match_data_free(selector->match);
+    VEC_FREE(&selector->verdicts);
+}
+
+void filter_close(struct filter *filter)
+{
+    close_names(&filter->kernels);
+    close_names(&filter->ranges);
+    VEC_FREE(&filter->dispatches.ranges);
+    VEC_FREE(&filter->gpus.ranges);
+}
+
+// A name pasted from a report matches too, though its brackets mean something else as a pattern.
+static bool takes_name(struct name_selector *selector, uint32_t id, const char *name)
+{
+    if (!selector->text || !name)
+        return !selector->text;
+    VEC_EXTEND(&selector->verdicts, (size_t)id + 1);
+    uint8_t *verdict = &selector->verdicts.items[id];
+    if (!*verdict) {
+        bool matches = pcre2_match(selector->pattern, (PCRE2_SPTR)name, strlen(name), 0, 0,
+                                   selector->match, NULL) >= 0 ||
+                       strstr(name, selector->text);
+        *verdict = matches ? 2 : 1;
+        selector->matched |= matches;
+    }
+    return *verdict == 2;
+}
+
+static bool takes_number(struct number_selector *selector, int64_t number)
+{
+    if (!selector->text || number == NO_NUMBER)
+        return !selector->text;
+    selector->least_seen = number < selector->least_seen ? number : selector->least_seen;
+    selector->most_seen = number > selector->most_seen ? number : selector->most_seen;
+    VEC_EACH (range, &selector->ranges)
+        if (number >= range->first && number <= range->last)
+            return selector->matched = true;
+    return false;
+}
+
+bool filter_takes_kernel(struct filter *filter, uint32_t kernel)
+{
+    return takes_name(&filter->kernels, kernel, filter->run->kernel_names.items[kernel]);
+}
+
+bool filter_takes_device(struct filter *filter, uint32_t device)
+{
+    return takes_number(&filter->gpus,
+                        device == NO_ID ? NO_NUMBER : filter->run->devices.items[device].number);
+}
+
+bool filter_takes_dispatch_id(struct filter *filter, int64_t id)
+{
+    return takes_number(&filter->dispatches, id);
+}
+
+bool filter_takes_range(struct filter *filter, uint32_t names)
+{
+    return takes_name(&filter->ranges, names, intern_text(&filter->run->names, names));
+}
+
+bool filter_takes(struct filter *filter, const struct dispatch *dispatch)
+{
+    // Every selector sees every dispatch, so that each knows whether it alone matched nothing.
+    bool kernel = filter_takes_kernel(filter, dispatch->kernel);
+    bool device = filter_takes_device(filter, dispatch->device);
+    bool id = filter_takes_dispatch_id(filter, dispatch->id);
+    return filter_takes_range(filter, dispatch->ranges) && kernel && device && id;
+}
+
+static bool report_numbers(const struct number_selector *selector, const char *option,
+                           const char *things, struct diagnostics *diagnostics)
+{
+    if (!selector->text || selector->matched)
+        return false;
+    if (selector->least_seen > selector->most_seen)
+        diagnose(diagnostics, SEVERITY_ERROR, "no_match", NULL, 0,
+                 "%s %s matches nothing: this input does not number its %s", option, selector->text,
+                 things);
+    else
+        diagnose(diagnostics, SEVERITY_ERROR, "no_match", NULL, 0,
+                 "%s %s matches nothing: the %s are numbered %" PRId64 " to %" PRId64, option,
+                 selector->text, things, selector->least_seen, selector->most_seen);
+    return true;
+}
+
+static bool report_names(const struct name_selector *selector, const char *option,
+                         const char *thing, struct diagnostics *diagnostics)
+{
+    if (!selector->text || selector->matched)
+        return false;
+    diagnostic_set_fix(diagnostics,
+                       diagnose(diagnostics, SEVERITY_ERROR, "no_match", NULL, 0,
+                                "%s '%s' matches no %s in this input", option, selector->text,
+                                thing),
+                       "run without %s to see their names", option);
+    return true;
+}
+
+bool filter_report_unmatched(const struct filter *filter, struct diagnostics *diagnostics)
+{
+    bool unmatched = report_names(&filter->kernels, "--kernel", "kernel", diagnostics);
+    unmatched |= report_names(&filter->ranges, "--range", "marker range", diagnostics);
+    unmatched |= report_numbers(&filter->dispatches, "--dispatch", "dispatches", diagnostics);
+    unmatched |= report_numbers(&filter->gpus, "--gpu", "GPUs", diagnostics);
+    return unmatched;
+}

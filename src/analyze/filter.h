@@ -1,0 +1,48 @@
+// The user's choice of kernels, dispatches, GPUs and marker ranges.
+#pragma once
+
+#include <pcre2.h>
+
+#include "analyze/options.h"
+#include "model/run.h"
+
+struct number_range {
+    int64_t first, last;
+};
+
+// Each selector remembers what it was offered, to say why nothing matched.
+struct number_selector {
+    const char *text;
+    VEC(struct number_range) ranges;
+    int64_t least_seen, most_seen;
+    bool matched;
+};
+
+struct name_selector {
+    const char *text;
+    pcre2_code *pattern;
+    pcre2_match_data *match;
+    VEC(uint8_t) verdicts; // by name id: 0 untested, 1 no, 2 yes
+    bool matched;
+};
+
+struct filter {
+    const struct run *run;
+    struct name_selector kernels, ranges;
+    struct number_selector dispatches, gpus;
+};
+
+// False after reporting a "usage" error. Close it either way.
+bool filter_open(struct filter *filter, const struct run *run,
+                 const struct analysis_options *options, struct diagnostics *diagnostics);
+void filter_close(struct filter *filter);
+
+bool filter_takes_kernel(struct filter *filter, uint32_t kernel);
+bool filter_takes_device(struct filter *filter, uint32_t device);
+bool filter_takes_dispatch_id(struct filter *filter, int64_t id);
+// `names` is an id in run.names: one range, or nested ones joined by '\n'. NO_ID is in no range.
+bool filter_takes_range(struct filter *filter, uint32_t names);
+bool filter_takes(struct filter *filter, const struct dispatch *dispatch);
+
+// Reports an error for each selector that matched nothing, and returns whether there was one.
+bool filter_report_unmatched(const struct filter *filter, struct diagnostics *diagnostics);

@@ -1,0 +1,154 @@
+#include "analyze/missing.h"
+
+#include "analyze/collect.h"
+#include "base/quantity.h"
+
+enum { NAMES_IN_MESSAGE = 3 };
+
+struct name_list {
+    const char **items;
+    size_t count, capacity;
+};
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+// The file that should have held the counters: the first that has any, else the first profile.
+static const char *counter_file(const struct run *run)
+{
+    const char *first = NULL;
+    VEC_EACH (input, &run->inputs) {
+        if (input->has_counters)
+            return input->path;
+        first = !first && input->format ? input->path : first;
+    }
+    return first;
+}
+
+static void sort_missing(const struct graph *graph, const struct shortfall *shortfall,
+                         struct name_list *counters, struct name_list *facts, struct arena *arena)
+{
+    struct intern seen = {0};
+    VEC_EACH (key, &shortfall->inputs.keys) {
+        uint32_t index;
+        memcpy(&index, key->text, sizeof index);
+        const struct graph_input *input = &graph->inputs.items[index];
+        struct slice spelling = slice_of(input->spelling), name = slice_take_until(&spelling, '[');
+        uint32_t known = intern_count(&seen);
+        if (intern_add(&seen, name) == known)
+            VEC_PUSH(input->kind == INPUT_GIVEN ? facts : counters, arena_copy(arena, name));
+    }
+    intern_free(&seen);
+    VEC_SORT(counters, compare_names);
+    VEC_SORT(facts, compare_names);
+}
+
+static void add_message(struct buffer *message, struct analysis *analysis,
+                        const struct shortfall *shortfall, const struct name_list *lacking,
+                        const char *consequence)
+{
+    double kernels = intern_count(&shortfall->kernels);
+    buffer_add(message, "lacks ");
+    buffer_add_list(message, lacking->items, lacking->count, NAMES_IN_MESSAGE);
+    if (kernels < db_number(&analysis->db, "SELECT count(*) FROM kernel", ""))
+        buffer_printf(message, " for %.0f kernel%s", kernels, plural(kernels));
+    buffer_printf(message, ", so %s", consequence);
+}
+
+static void set_fix(struct diagnostics *diagnostics, struct diagnostic *diagnostic,
+                    const struct program *program, const struct name_list *counters,
+                    const struct name_list *facts)
+{
+    struct buffer fix = {0};
+    if (counters->count)
+        add_collect_command(&fix, program, counters->items, counters->count);
+    VEC_EACH (fact, facts)
+        if (!counters->count && slice_starts_with(slice_of(*fact), "device."))
+            buffer_printf(&fix, "%s--set %s=VALUE", fix.length ? " " : "", *fact);
+    if (fix.length)
+        diagnostic_set_fix(diagnostics, diagnostic, "%s", buffer_text(&fix));
+    buffer_free(&fix);
+}
+
+static void report_shortfall(struct analysis *analysis, const struct program *program,
+                             const struct graph *graph, const struct shortfall *shortfall,
+                             enum severity severity, const char *consequence)
+{
+    if (!intern_count(&shortfall->skipped))
+        return;
+    struct diagnostics *diagnostics = &analysis->run.diagnostics;
+    struct name_list counters = {0}, facts = {0};
+    struct buffer message = {0};
+    sort_missing(graph, shortfall, &counters, &facts, &analysis->run.arena);
+    add_message(&message, analysis, shortfall, counters.count ? &counters : &facts, consequence);
+    struct diagnostic *diagnostic =
+        diagnose(diagnostics, severity, "missing_column", counter_file(&analysis->run), 0, "%s",
+                 buffer_text(&message));
+    VEC_EACH (name, &counters)
+        diagnostic_add_missing(diagnostics, diagnostic, *name);
+    VEC_EACH (name, &facts)
+        diagnostic_add_missing(diagnostics, diagnostic, *name);
+    VEC_EACH (conclusion, &shortfall->skipped.keys)
+        diagnostic_add_skipped(diagnostics, diagnostic, conclusion->text);
+    set_fix(diagnostics, diagnostic, program, &counters, &facts);
+    buffer_free(&message);
+    VEC_FREE(&counters);
+    VEC_FREE(&facts);
+}
+
+static const char *collector_advice(struct analysis *analysis, const char *key)
+{
+    const struct program *program = &engine_for_device(&analysis->engines, 0)->program;
+    const struct definition *collector = scope_find(&program->scope, BLOCK_COLLECTOR, slice_of(""));
+    return collector ? definition_prose(collector, key, &analysis->run.arena) : NULL;
+}
+
+static void report_lines(struct analysis *analysis, enum severity severity, const char *code,
+                         const char *message, const char *advice_key)
+{
+    struct diagnostics *diagnostics = &analysis->run.diagnostics;
+    struct diagnostic *diagnostic = diagnose(diagnostics, severity, code, NULL, 0, "%s", message);
+    diagnostic_add_skipped(diagnostics, diagnostic, "source lines");
+    const char *advice = collector_advice(analysis, advice_key);
+    if (advice)
+        diagnostic_set_fix(diagnostics, diagnostic, "%s", advice);
+}
+
+static void report_missing_lines(struct analysis *analysis)
+{
+    struct run *run = &analysis->run;
+    double unplaced = db_number(&analysis->db,
+                                "SELECT count(*) FROM (SELECT 1 FROM blamed_line GROUP BY kernel_id"
+                                " HAVING count(line) = 0)",
+                                "");
+    bool has_counters = false, has_export = run->sites.list.count > 0;
+    VEC_EACH (input, &run->inputs) {
+        has_counters |= input->has_counters;
+        has_export |= input->has_sites;
+    }
+    if (unplaced > 0)
+        report_lines(analysis, SEVERITY_WARNING, "missing_line_table",
+                     arena_printf(&run->arena,
+                                  "%.0f kernel%s no line table, so addresses stand for lines",
+                                  unplaced, unplaced == 1 ? " has" : "s have"),
+                     "lines");
+    else if (has_counters && !has_export)
+        report_lines(analysis, SEVERITY_NOTE, "missing_samples",
+                     "the input has no samples by instruction", "samples");
+}
+
+void report_missing_data(struct analysis *analysis)
+{
+    VEC_EACH (entry, &analysis->engines.list) {
+        const struct engine *engine = *entry;
+        const struct program *program = &engine->program;
+        report_shortfall(analysis, program, &program->graph, &engine->unchecked, SEVERITY_WARNING,
+                         "some causes could not be checked");
+        report_shortfall(analysis, program, &program->panel_graph, &engine->unmeasured,
+                         analysis->options.panels_are_the_result ? SEVERITY_WARNING : SEVERITY_NOTE,
+                         "some metrics could not be worked out");
+    }
+    report_missing_lines(analysis);
+}

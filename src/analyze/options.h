@@ -1,0 +1,23 @@
+// What to analyse, and how much to work out. Zeroed options give the plain report.
+#pragma once
+
+#include "model/progress.h"
+
+struct analysis_options {
+    // As the user writes them; NULL selects everything.
+    const char *kernel_pattern, *range_pattern, *dispatch_list, *gpu_list;
+
+    const char *const *rule_directories;
+    size_t rule_directory_count;
+    const char *const *settings; // NAME=VALUE
+    size_t setting_count;
+    const char *source_directory;
+
+    bool with_panels;           // every metric, with its least and greatest value
+    bool panels_are_the_result; // so that a counter which they lack is a warning
+    bool with_each_dispatch;    // every metric of every dispatch
+    bool with_detail;           // the tables that only pictures and SQL use
+    const char *per;            // "wave", "cycle" or "second"
+
+    struct import_progress progress;
+};

@@ -1,0 +1,78 @@
+// The commands that analyse one run and write a document about it.
+#include "cli/cli.h"
+
+static bool has_panels(struct analysis *analysis, const char *panels)
+{
+    struct db *db = &analysis->db;
+    for (struct slice rest = slice_of(panels ? panels : ""); rest.length;) {
+        const char *panel = arena_copy(&analysis->run.arena, slice_take_until(&rest, ','));
+        if (db_number(db, "SELECT count(*) FROM metric WHERE panel = ?", "t", panel) > 0)
+            continue;
+        struct buffer known = {0};
+        sqlite3_stmt *rows =
+            db_select(db, "SELECT panel FROM metric GROUP BY panel ORDER BY min(id)", "");
+        while (db_next(db, rows))
+            buffer_add_item(&known, ", ", row_text(rows, "panel"));
+        diagnose(&analysis->run.diagnostics, SEVERITY_ERROR, "usage", NULL, 0,
+                 "there is no panel '%s' for this GPU; there are: %s", panel, buffer_text(&known));
+        buffer_free(&known);
+        return false;
+    }
+    return true;
+}
+
+static enum exit_status write_document(struct arguments *arguments, struct analysis *analysis,
+                                       const struct report_writer *writer)
+{
+    struct output *output = output_open(arguments, &analysis->run);
+    if (!output)
+        return EXIT_UNUSABLE;
+    writer->write(&analysis->db, &arguments->report, output_file(output));
+    if (db_error(&analysis->db)) {
+        fprintf(stderr, "error: cannot read the results: %s\n", db_error(&analysis->db));
+        return output_close(output, EXIT_UNUSABLE);
+    }
+    if (!strstr("text json markdown html", writer->format))
+        print_diagnostics(arguments, &analysis->db);
+    return output_close(output, strict_status(arguments, &analysis->run.diagnostics));
+}
+
+static enum exit_status run_document(struct arguments *arguments)
+{
+    const char *document = arguments->command->name;
+    const struct report_writer *writer = report_writer_for(document, arguments->format);
+    if (!writer) {
+        struct buffer formats = {0};
+        report_list_formats(&formats, document);
+        usage_error("'%s' has no format '%s'; it has: %s", document, arguments->format,
+                    buffer_text(&formats));
+        buffer_free(&formats);
+        return EXIT_UNUSABLE;
+    }
+    struct analysis_options options = arguments->analysis;
+    options.with_panels = writer->needs & NEEDS_PANELS;
+    options.with_detail = writer->needs & NEEDS_DETAIL;
+    struct analysis analysis;
+    bool analysed = analyse_with_progress(&analysis, arguments->operands.items,
+                                          arguments->operands.count, options) &&
+                    has_panels(&analysis, arguments->report.panels);
+    enum exit_status status = analysed ? write_document(arguments, &analysis, writer)
+                                       : fail_with(arguments, document, &analysis.run.diagnostics);
+    analysis_close(&analysis);
+    return status;
+}
+
+enum exit_status run_report(struct arguments *arguments)
+{
+    return run_document(arguments);
+}
+
+enum exit_status run_metrics(struct arguments *arguments)
+{
+    if (arguments->report.each_dispatch && strcmp(arguments->format, "json") != 0 &&
+        strcmp(arguments->format, "csv") != 0)
+        return usage_error("--each-dispatch needs --format json or csv");
+    arguments->analysis.panels_are_the_result = true;
+    arguments->analysis.with_each_dispatch = arguments->report.each_dispatch;
+    return run_document(arguments);
+}

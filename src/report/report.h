@@ -1,0 +1,40 @@
+// Documents and their formats. A writer reads an analysed run's database and computes nothing.
+#pragma once
+
+#include <stdio.h>
+
+#include "store/db.h"
+
+struct report_options {
+    size_t top; // 0 leaves the choice to the format
+    bool color;
+    size_t width;       // of the terminal; 0 for the default
+    const char *panels; // ids separated by commas, or NULL for all
+    bool each_dispatch;
+};
+
+typedef void report_function(struct db *db, const struct report_options *options, FILE *out);
+
+// What a writer needs worked out beyond the plain report.
+enum report_need { NEEDS_PANELS = 1, NEEDS_DETAIL = 2 };
+
+struct report_writer {
+    const char *document, *format;
+    report_function *write;
+    unsigned needs;
+};
+
+#define WRITER(document, format, function, needs) report_function function;
+#include "report/writers.def"
+#undef WRITER
+
+// NULL if the document does not come in that format.
+const struct report_writer *report_writer_for(const char *document, const char *format);
+// Adds "text, json, csv".
+void report_list_formats(struct buffer *out, const char *document);
+
+// --top as an SQL LIMIT. `usual` is the format's own, or -1 for all.
+static inline int64_t report_limit(const struct report_options *options, int64_t usual)
+{
+    return options->top ? (int64_t)options->top : usual;
+}
