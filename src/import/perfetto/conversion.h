@@ -42,7 +42,7 @@ struct conversion {
 };
 
 // slices.c
-void convert_slice(void *conversion, const struct perfetto_slice *slice);
+void convert_slice(void *context, const struct perfetto_slice *slice);
 
 // lanes.c
 int64_t track_process(struct conversion *conversion, uint32_t track);

@@ -40,7 +40,7 @@ struct perfetto_decoder {
 };
 
 // A packet_sink.
-bool decoder_take_packet(void *decoder, struct slice packet);
+bool decoder_take_packet(void *context, struct slice packet);
 // Hands over the slices left open and completes the counter tracks.
 void decoder_finish(struct perfetto_decoder *decoder);
 void decoder_free(struct perfetto_decoder *decoder);
