@@ -4,6 +4,7 @@
 #include "analyze/missing.h"
 #include "analyze/source/blame.h"
 #include "analyze/source/lookup.h"
+#include "analyze/stacks/stacks.h"
 #include "base/number.h"
 #include "rules/verify.h"
 #include "store/catalogue.h"
@@ -161,6 +162,7 @@ bool analysis_finish(struct analysis *analysis)
     if (analysis->options.source_directory)
         source_lookup(&run->sites, analysis->options.source_directory, &run->diagnostics);
     size_t kernel_count = analyse_kernels(analysis);
+    analyse_stacks(run, &analysis->filter, &analysis->db);
     if (analysis->engines.failed || report_if_empty(analysis, kernel_count))
         return false;
     report_missing_data(analysis);

@@ -1,5 +1,6 @@
 // The report as JSON; schemas/report.schema.json describes it.
 #include "report/json_parts.h"
+#include "report/stacks_parts.h"
 
 void json_put_devices(struct json_writer *json, struct db *db)
 {
@@ -161,6 +162,7 @@ void json_put_report(struct json_writer *json, struct db *db, const struct repor
     while (db_next(db, rows))
         put_kernel(json, db, rows);
     json_close(json, ']');
+    json_put_stacks(json, db, options);
     json_put_diagnostics(json, db);
 }
 

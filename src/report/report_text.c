@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/quantity.h"
+#include "report/stacks_parts.h"
 
 enum { USUAL_ROWS = 10, USUAL_DETAILS = 3 };
 
@@ -117,6 +118,7 @@ void write_report_text(struct db *db, const struct report_options *options, FILE
     buffer_free(&summary);
     put_ranking(&terminal, db, options);
     put_kernels(&terminal, db, report_limit(options, USUAL_ROWS));
+    text_put_stacks(&terminal, db, options);
     if (db_number(db, "SELECT count(*) FROM diagnostic", "") > 0)
         terminal_end_line(&terminal);
     text_put_diagnostics(&terminal, db, false);
