@@ -78,7 +78,7 @@ static enum field field_named(struct slice name)
 
 // A merge tells a repeated column from the first by "_13" or ".1". Counters that really end in a
 // number, such as SQ_WAVES_EQ_64, have no such first column.
-static struct slice without_repeat_mark(struct slice name, const struct intern *earlier)
+static struct slice without_repeat_mark(struct slice name, const struct intern *names)
 {
     size_t length = name.length;
     while (length && name.text[length - 1] >= '0' && name.text[length - 1] <= '9')
@@ -86,48 +86,56 @@ static struct slice without_repeat_mark(struct slice name, const struct intern *
     if (length < 2 || length == name.length || !strchr("_.", name.text[length - 1]))
         return name;
     struct slice stem = slice_first(name, length - 1);
-    return intern_find(earlier, stem) != NO_ID ? stem : name;
+    return intern_find(names, stem) != NO_ID ? stem : name;
 }
 
-static void add_counter(struct columns *columns, const struct sheet *sheet, size_t column,
-                        const struct level *file_level)
+// The gauge that the accumulator in this column integrates, or NULL.
+static const struct level *level_of_accumulator(const struct sheet *sheet, size_t column,
+                                                const struct level *file_level)
 {
-    const char *name = sheet->columns.items[column].text;
-    VEC_PUSH(&columns->counters, (struct counter_column){column, name});
-    if (file_level && !strcmp(name, file_level->divisor))
-        VEC_PUSH(&columns->counters, (struct counter_column){column, file_level->base});
+    if (file_level || !column)
+        return file_level;
+    return level_named_in(sheet->columns.items[column - 1].text);
 }
 
-void columns_find(struct columns *columns, struct sheet *sheet, const char *path)
+static void add_column(struct columns *columns, size_t column, struct slice name,
+                       const struct level *file_level)
+{
+    // Most columns of a wide file are channels, which need no look-up.
+    bool is_channel = slice_ends_with(name, "]");
+    enum field field = is_channel ? FIELD_COUNT : field_named(name);
+    if (field != FIELD_COUNT) {
+        columns->of[field] = columns->of[field] == NO_COLUMN ? column : columns->of[field];
+    } else if (is_channel || !is_one_of(name, bookkeeping)) {
+        VEC_PUSH(&columns->counters, (struct counter_column){column, name.text});
+        if (file_level && slice_is(name, file_level->divisor))
+            VEC_PUSH(&columns->counters, (struct counter_column){column, file_level->base});
+    }
+}
+
+void columns_find(struct columns *columns, const struct sheet *sheet, const char *path)
 {
     *columns = (struct columns){0};
     for (size_t field = 0; field < FIELD_COUNT; field++)
         columns->of[field] = NO_COLUMN;
     const struct level *file_level = level_named_in(path_base_name(path));
-    struct intern earlier = {0};
+    struct intern names = {0}, taken = {0};
+    VEC_EACH (name, &sheet->columns)
+        intern_add(&names, *name);
     for (size_t i = 0; i < sheet->width; i++) {
-        struct slice name = without_repeat_mark(sheet->columns.items[i], &earlier);
-        const struct level *level = NULL;
-        if (i && slice_is(name, accumulator))
-            level = file_level ? file_level : level_named_in(sheet->columns.items[i - 1].text);
+        struct slice name = sheet->columns.items[i], stem = without_repeat_mark(name, &names);
+        const struct level *level =
+            slice_is(stem, accumulator) ? level_of_accumulator(sheet, i, file_level) : NULL;
         if (level)
-            intern_add(&earlier, name);
-        uint32_t known = intern_count(&earlier);
-        if (intern_add(&earlier, level ? slice_of(level->integral) : name) < known || !name.length)
-            continue;
-        // Most columns of a wide file are channels, which need no look-up.
-        bool is_channel = slice_ends_with(name, "]");
-        enum field field = is_channel ? FIELD_COUNT : field_named(name);
-        if (level)
-            VEC_PUSH(&columns->counters, (struct counter_column){i, level->integral});
-        else if (field == FIELD_COUNT && (is_channel || !is_one_of(name, bookkeeping)))
-            add_counter(columns, sheet, i, file_level);
-        else if (field != FIELD_COUNT && columns->of[field] == NO_COLUMN)
-            columns->of[field] = i;
+            name = stem = slice_of(level->integral);
+        uint32_t known = intern_count(&taken);
+        if (name.length && stem.length == name.length && intern_add(&taken, name) == known)
+            add_column(columns, i, name, file_level);
     }
     if (columns->of[FIELD_COUNTER_NAME] != NO_COLUMN)
         columns->counters.count = 0;
-    intern_free(&earlier);
+    intern_free(&names);
+    intern_free(&taken);
 }
 
 void columns_free(struct columns *columns)

@@ -41,7 +41,7 @@ struct columns {
 };
 
 // The names last as long as the table. A level file's path gives its accumulator a name.
-void columns_find(struct columns *columns, struct sheet *sheet, const char *path);
+void columns_find(struct columns *columns, const struct sheet *sheet, const char *path);
 void columns_free(struct columns *columns);
 
 // The gauge that a level file of this name integrates, such as "SQ_LEVEL_WAVES", or NULL.

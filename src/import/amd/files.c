@@ -8,6 +8,8 @@
 #include "import/amd/read_rocpd.h"
 #include "import/amd/read_stats.h"
 
+#define DISPATCHES_COLUMN KERNEL_COLUMN "|Grid_Size|grd"
+
 // Puts in `found` the path of a readable file, perhaps compressed, that is named so.
 static bool find_sibling(struct slice prefix, const char *name, struct buffer *found)
 {
@@ -85,6 +87,14 @@ static bool is_derived(struct slice name)
            slice_ends_with(name, "_converted.csv");
 }
 
+static const char *missing_column(const struct columns *columns)
+{
+    bool has_names = columns->of[FIELD_COUNTER_NAME] != NO_COLUMN;
+    if (has_names != (columns->of[FIELD_COUNTER_VALUE] != NO_COLUMN))
+        return has_names ? "Counter_Value" : "Counter_Name";
+    return columns->of[FIELD_KERNEL] == NO_COLUMN ? "Kernel_Name" : NULL;
+}
+
 static struct amd_file classify_dispatches(struct sheet *sheet, const char *path)
 {
     struct columns columns;
@@ -92,11 +102,14 @@ static struct amd_file classify_dispatches(struct sheet *sheet, const char *path
     struct amd_file file = {.kind = FILE_PASS_CSV, .role = ROLE_COUNTERS};
     file.is_long =
         columns.of[FIELD_COUNTER_NAME] != NO_COLUMN && columns.of[FIELD_COUNTER_VALUE] != NO_COLUMN;
+    file.missing_column = missing_column(&columns);
     struct slice name = slice_of(path_base_name(path));
     if (is_derived(name)) {
         file.kind = FILE_LEFTOVER;
     } else if (columns.of[FIELD_ID] == NO_COLUMN && columns.of[FIELD_GPU] == NO_COLUMN) {
         file.kind = FILE_FOREIGN;
+    } else if (file.missing_column) {
+        file.kind = FILE_DEFICIENT;
     } else if (!file.is_long && sheet_column(sheet, "Kind") != NO_COLUMN) {
         file.is_companion = has_counters_beside(path);
         file.kind = file.is_companion ? FILE_PASS_CSV : FILE_FOREIGN;
@@ -122,7 +135,7 @@ static bool holds_kernel_stats(const struct sheet *sheet, const char *path)
 
 static struct amd_file classify_table(struct sheet *sheet, const char *path)
 {
-    if (sheet_column(sheet, KERNEL_COLUMN) != NO_COLUMN)
+    if (sheet_column(sheet, DISPATCHES_COLUMN) != NO_COLUMN)
         return classify_dispatches(sheet, path);
     enum file_kind kind = sheet_column(sheet, SYSINFO_COLUMN) != NO_COLUMN    ? FILE_SYSINFO
                           : sheet_column(sheet, AGENTS_COLUMN) != NO_COLUMN   ? FILE_AGENTS
@@ -138,8 +151,8 @@ static struct amd_file classify_csv(const struct input *input)
     struct sheet sheet;
     struct amd_file file = {0};
     if (sheet_open(&sheet, source_open_memory(input->path, input->head, &ignored),
-                   KERNEL_COLUMN "|" SYSINFO_COLUMN "|" AGENTS_COLUMN "|" ROOFLINE_COLUMN
-                                 "|" STATS_COLUMN))
+                   DISPATCHES_COLUMN "|" SYSINFO_COLUMN "|" AGENTS_COLUMN "|" ROOFLINE_COLUMN
+                                     "|" STATS_COLUMN))
         file = classify_table(&sheet, input->path);
     sheet_close(&sheet);
     diagnostics_free(&ignored);
@@ -175,12 +188,16 @@ struct amd_file amd_file_classify(const struct input *input)
 
 const char *amd_file_format(const struct amd_file *file)
 {
-    static const char *const formats[] = {
-        [FILE_PASS_ROCPD] = "rocpd counters",        [FILE_PASS_JSON] = "rocprofv3 JSON",
-        [FILE_STATS] = "rocprof statistics",         [FILE_LEFTOVER] = "copy of other files",
-        [FILE_PLAN] = "rocprof counter list",        [FILE_SYSINFO] = "rocprof-compute sysinfo",
-        [FILE_AGENTS] = "rocprofv3 agents",          [FILE_ROCMINFO] = "rocminfo",
-        [FILE_ROOFLINE] = "rocprof-compute roofline"};
+    static const char *const formats[] = {[FILE_DEFICIENT] = "rocprof counters",
+                                          [FILE_PASS_ROCPD] = "rocpd counters",
+                                          [FILE_PASS_JSON] = "rocprofv3 JSON",
+                                          [FILE_STATS] = "rocprof statistics",
+                                          [FILE_LEFTOVER] = "copy of other files",
+                                          [FILE_PLAN] = "rocprof counter list",
+                                          [FILE_SYSINFO] = "rocprof-compute sysinfo",
+                                          [FILE_AGENTS] = "rocprofv3 agents",
+                                          [FILE_ROCMINFO] = "rocminfo",
+                                          [FILE_ROOFLINE] = "rocprof-compute roofline"};
     static const char *const roles[] = {[ROLE_MERGED] = "rocprof-compute merged counters",
                                         [ROLE_COUNTERS] = "rocprof counters",
                                         [ROLE_LEVEL] = "rocprof level counters",

@@ -9,10 +9,11 @@ enum file_kind {
     FILE_PASS_CSV,
     FILE_PASS_ROCPD,
     FILE_PASS_JSON,
-    FILE_TIMELINE, // a JSON that turned out to have no counters
-    FILE_STATS,    // times summed by kernel
-    FILE_LEFTOVER, // a copy or summary of other files, perhaps filtered
-    FILE_PLAN,     // the counters that passes are to collect
+    FILE_TIMELINE,  // a JSON that turned out to have no counters
+    FILE_STATS,     // times summed by kernel
+    FILE_DEFICIENT, // a table of dispatches without a column that it needs
+    FILE_LEFTOVER,  // a copy or summary of other files, perhaps filtered
+    FILE_PLAN,      // the counters that passes are to collect
     FILE_SYSINFO,
     FILE_AGENTS,
     FILE_ROCMINFO,
@@ -26,8 +27,9 @@ struct amd_file {
     enum pass_role role;
     bool is_long;
     bool is_companion; // the kernel trace that a counter run wrote beside its counters
-    size_t launches;   // that were kept, once it is read
-    bool is_empty;     // it was read and has no dispatch
+    const char *missing_column;
+    size_t launches; // that were kept, once it is read
+    bool is_empty;   // it was read and has no dispatch
 };
 
 // From the input's head or database.

@@ -197,6 +197,15 @@ static void read_workloads(struct amd_import *import)
             report_unfinished(run, workload, has_nothing ? SEVERITY_ERROR : SEVERITY_WARNING);
 }
 
+static void report_deficient(struct run *run, const struct amd_file *file)
+{
+    struct diagnostic *error =
+        diagnose(&run->diagnostics, SEVERITY_ERROR, "missing_column", file->input->path, 0,
+                 "is a rocprof table of dispatches, but has no %s column", file->missing_column);
+    diagnostic_add_missing(&run->diagnostics, error, file->missing_column);
+    diagnostic_set_fix(&run->diagnostics, error, "use the file as the profiler wrote it");
+}
+
 static int compare_paths(const void *left, const void *right)
 {
     const struct amd_file *a = left, *b = right;
@@ -212,6 +221,8 @@ static void read_files(struct run *run, struct input *inputs, size_t count)
     import.is_alone = recognised == count;
     for (size_t i = 0; i < count; i++) {
         struct amd_file file = classify_again(run, &inputs[i]);
+        if (file.kind == FILE_DEFICIENT)
+            report_deficient(run, &file);
         if (is_second_format(run, &file))
             file.kind = FILE_LEFTOVER;
         if (file.kind != FILE_FOREIGN)

@@ -40,17 +40,23 @@ static void machine_add_gpu(struct machine *machine)
     VEC_PUSH(&machine->gpus, (struct gpu){.node = NO_NUMBER, .logical_node = NO_NUMBER});
 }
 
+static const char *property_named(struct slice key)
+{
+    for (size_t i = 0; i < COUNT_OF(properties); i++)
+        if (is_one_of(key, properties[i].spellings))
+            return properties[i].name;
+    return NULL;
+}
+
 static void set_property(struct gpu *gpu, struct slice key, double value)
 {
-    for (size_t i = 0; i < COUNT_OF(properties) && value > 0; i++) {
-        if (!is_one_of(key, properties[i].spellings))
-            continue;
-        // Where a total is given too, L2Banks counts one die.
-        VEC_EACH (known, &gpu->properties)
-            if (known->name == properties[i].name && is_one_of(key, "L2Banks"))
-                return;
-        VEC_PUSH(&gpu->properties, (struct property){properties[i].name, value});
-    }
+    const char *name = value > 0 ? property_named(key) : NULL;
+    // Where a total is given too, L2Banks counts one die.
+    VEC_EACH (known, &gpu->properties)
+        if (known->name == name && is_one_of(key, "L2Banks"))
+            return;
+    if (name)
+        VEC_PUSH(&gpu->properties, (struct property){name, value});
 }
 
 static void describe_with_number(struct gpu *gpu, struct slice key, double number)
@@ -76,7 +82,7 @@ static void describe_with_text(struct machine *machine, struct slice key, struct
         gpu->name = arena_copy(&machine->arena, value);
     else if (is_one_of(key, "Agent_Type|Device Type"))
         gpu->is_cpu = !is_one_of(value, "GPU");
-    else if (is_one_of(key, "compute_partition") && !is_one_of(value, "SPX"))
+    else if (is_one_of(key, "compute_partition") && is_one_of(value, "DPX|TPX|QPX|CPX"))
         VEC_PUSH(&gpu->properties, (struct property){"is_partitioned", 1});
 }
 
@@ -99,25 +105,25 @@ void machine_add_json_agent(struct machine *machine, struct slice object)
 }
 
 // Omniperf 1.x does not quote the command, whose commas then push the GPU's columns to the right.
+// NO_COLUMN if the row names no architecture.
 static size_t sysinfo_shift(const struct sheet *sheet)
 {
     size_t arch = sheet_column(sheet, SYSINFO_COLUMN);
     for (size_t shift = 0; arch + shift < sheet->rows.count; shift++)
-        if (slice_starts_with(sheet_cell(sheet, arch + shift), "gfx"))
+        if (slice_starts_with(slice_trim(sheet_cell(sheet, arch + shift)), "gfx"))
             return shift;
-    return 0;
+    return NO_COLUMN;
 }
 
 static void describe_from_row(struct machine *machine, struct sheet *sheet, size_t shift)
 {
     machine_add_gpu(machine);
     for (size_t i = 0; i < sheet->width; i++) {
-        double number;
-        if (sheet_try_number(sheet, i + shift, &number))
-            describe_with_number(VEC_LAST(&machine->gpus), sheet->columns.items[i], number);
+        struct slice key = sheet->columns.items[i];
+        if (property_named(key))
+            set_property(VEC_LAST(&machine->gpus), key, sheet_number(sheet, i + shift));
         else
-            describe_with_text(machine, sheet->columns.items[i],
-                               slice_trim(sheet_cell(sheet, i + shift)));
+            machine_describe(machine, key, sheet_cell(sheet, i + shift));
     }
 }
 
@@ -126,8 +132,14 @@ void machine_read_sysinfo(struct machine *machine, struct source *source)
     struct sheet sheet;
     bool has_header = sheet_open(&sheet, source, SYSINFO_COLUMN);
     sheet.allows_longer_rows = true;
-    if (has_header && sheet_next(&sheet))
-        describe_from_row(machine, &sheet, sysinfo_shift(&sheet));
+    size_t shift = NO_COLUMN;
+    while (has_header && shift == NO_COLUMN && sheet_next(&sheet))
+        shift = sysinfo_shift(&sheet);
+    if (shift != NO_COLUMN)
+        describe_from_row(machine, &sheet, shift);
+    else if (has_header)
+        diagnose(source_diagnostics(source), SEVERITY_WARNING, "malformed", source_name(source), 0,
+                 "no row names an architecture such as gfx90a, so it does not describe the GPU");
     sheet_close(&sheet);
 }
 

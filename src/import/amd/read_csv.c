@@ -1,5 +1,7 @@
 #include "import/amd/read_csv.h"
 
+#include <ctype.h>
+
 #include "base/number.h"
 #include "import/amd/columns.h"
 
@@ -187,12 +189,23 @@ static void report_open_end(const struct reader *reader)
                  "the last row has no line end, so its last counter may be cut short");
 }
 
+// Totals and rows of units name no kernel, or have a word for an id.
+static bool is_launch(const struct reader *reader)
+{
+    struct slice id = text_of(reader, FIELD_ID);
+    return text_of(reader, FIELD_KERNEL).length && !(id.length && isalpha((unsigned char)*id.text));
+}
+
 static void read_rows(struct reader *reader)
 {
     struct passes *passes = reader->passes;
     bool only_adds_counters = passes->file.role == ROLE_LEVEL && passes->first_of_file &&
                               passes->list.items[0].role == ROLE_MERGED;
     while (sheet_next(&reader->sheet)) {
+        if (!is_launch(reader)) {
+            sheet_skip_row(&reader->sheet);
+            continue;
+        }
         if (passes->file.is_long)
             read_long_row(reader);
         else

@@ -75,6 +75,11 @@ static void add_to_tally(struct tally *tally, uint64_t line)
         tally->first_line = line;
 }
 
+void sheet_skip_row(struct sheet *sheet)
+{
+    add_to_tally(&sheet->skipped_rows, sheet->rows.line);
+}
+
 static bool is_blank_from(const struct sheet *sheet, size_t first)
 {
     for (size_t i = first; i < sheet->rows.count; i++)
@@ -106,7 +111,7 @@ bool sheet_next(struct sheet *sheet)
                  (sheet->allows_longer_rows || is_blank_from(sheet, sheet->columns.count)))
             return true;
         else
-            add_to_tally(&sheet->skipped_rows, rows->line);
+            sheet_skip_row(sheet);
     }
     return false;
 }
@@ -164,7 +169,7 @@ static bool may_group_with_point(const struct sheet *sheet, struct slice cell)
     return sheet->rows.separator != ',' && cell.length > 4 && cell.text[cell.length - 4] == '.';
 }
 
-bool sheet_try_number(struct sheet *sheet, size_t column, double *value)
+static bool try_number(struct sheet *sheet, size_t column, double *value)
 {
     struct slice cell = sheet_cell(sheet, column);
     return (!may_group_with_point(sheet, cell) && parse_number(cell, value)) ||
@@ -174,7 +179,7 @@ bool sheet_try_number(struct sheet *sheet, size_t column, double *value)
 double sheet_general_number(struct sheet *sheet, size_t column)
 {
     double value;
-    if (sheet_try_number(sheet, column, &value))
+    if (try_number(sheet, column, &value))
         return value;
     note_bad_cell(sheet, column);
     return NAN;
@@ -198,7 +203,8 @@ static void report_losses(const struct sheet *sheet)
     if (rows > 0)
         diagnose(source_diagnostics(source), SEVERITY_WARNING, "skipped_rows", source_name(source),
                  sheet->skipped_rows.first_line,
-                 "left out %s row%s with stray quotes or without the header's %zu columns",
+                 "left out %s row%s with stray quotes, without the header's %zu columns or with no "
+                 "record in them, such as a total",
                  quantity_count(rows).text, plural(rows), sheet->width);
     if (sheet->guessed_cells.count)
         diagnostic_set_fix(

@@ -31,11 +31,13 @@ bool sheet_open(struct sheet *sheet, struct source *source, const char *names);
 size_t sheet_column(const struct sheet *sheet, const char *names);
 // Moves to the next whole row.
 bool sheet_next(struct sheet *sheet);
-bool sheet_try_number(struct sheet *sheet, size_t column, double *value);
+
 // NaN for a cell that is empty, absent or no number. Closing reports the last kind.
 double sheet_general_number(struct sheet *sheet, size_t column);
 // Rounded, and exact past 2^53; else INT64_MIN.
 int64_t sheet_integer(struct sheet *sheet, size_t column);
+// Counts the current row as skipped: it is a total, a row of units or the like.
+void sheet_skip_row(struct sheet *sheet);
 // Reports the rows and cells that could not be used.
 void sheet_close(struct sheet *sheet);
 

@@ -85,6 +85,18 @@ TEST(bad_rows_and_cells_are_counted)
     assert_contains(complaint("cells", SEVERITY_WARNING, "malformed"), "column A");
 }
 
+TEST(a_total_is_no_dispatch)
+{
+    scratch_file("total/pmc_perf.csv", HEADER "A\n0,k,1,2,3\nTotal,,1,2,3\n");
+    assert_contains(complaint("total", SEVERITY_WARNING, "skipped_rows"), "1 row");
+}
+
+TEST(a_column_that_is_needed_is_named)
+{
+    scratch_file("needed/a.csv", "Dispatch_Id,Kernel_Name,Counter_Name\n1,k,A\n1,k,B\n");
+    assert_contains(complaint("needed", SEVERITY_ERROR, "missing_column"), "[Counter_Value]");
+}
+
 TEST(several_workloads_are_listed)
 {
     scratch_file("sizes/1024/MI200/pmc_perf.csv", HEADER "A\n0,k,1,2,3\n");
@@ -105,6 +117,8 @@ int main(void)
         cmocka_unit_test(rounded_timestamps_are_no_timing),
         cmocka_unit_test(an_empty_column_is_named),
         cmocka_unit_test(bad_rows_and_cells_are_counted),
+        cmocka_unit_test(a_total_is_no_dispatch),
+        cmocka_unit_test(a_column_that_is_needed_is_named),
         cmocka_unit_test(several_workloads_are_listed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
