@@ -48,7 +48,11 @@ static inline bool metric_next_instance(struct slice *metric, struct instance *i
     struct protobuf_field field;
     if (!message_next(metric, METRIC_INSTANCE, &field))
         return false;
-    instance->key = value_field(message_field(field.bytes, INSTANCE_KEY).bytes);
-    instance->value = value_field(message_field(field.bytes, INSTANCE_VALUE).bytes);
+    instance->key = instance->value = value_field(slice_of(""));
+    for (struct slice rest = field.bytes; protobuf_next(&rest, &field);)
+        if (field.number == INSTANCE_KEY)
+            instance->key = value_field(field.bytes);
+        else if (field.number == INSTANCE_VALUE)
+            instance->value = value_field(field.bytes);
     return true;
 }
