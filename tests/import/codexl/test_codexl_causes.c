@@ -66,6 +66,8 @@ TEST(corpus_kernels_are_bound_by_arithmetic_or_registers)
     const cJSON *report =
         run_json("%s", shared_path("corpus/traces/rcp/rcp-5.2-opencl-hawaii-large.csv"));
     assert_string_equal(text_at(report, "kernels.0.findings.0.cause"), "compute_throughput");
+    assert_lacks(text_at(report, "kernels.0.findings.0.fix"), "matrix cores");
+    assert_near(number_at(report, "kernels.0.breakdown.0.share"), 0.791, 0.001);
     assert_string_equal(text_at(report, "kernels.1.name"), "removeEdges");
     assert_string_equal(text_at(report, "kernels.1.findings.0.cause"), "low_occupancy");
 }
