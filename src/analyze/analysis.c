@@ -5,6 +5,7 @@
 #include "analyze/source/blame.h"
 #include "analyze/source/lookup.h"
 #include "analyze/stacks/stacks.h"
+#include "analyze/timeline/timelines.h"
 #include "base/number.h"
 #include "rules/verify.h"
 #include "store/catalogue.h"
@@ -57,7 +58,7 @@ static void take_dispatch(void *context, const struct dispatch *dispatch, const 
         add_launch(analysis, dispatch, false, values, count);
 }
 
-void analysis_add_traced_launch(struct analysis *analysis, const struct dispatch *dispatch)
+static void take_traced_launch(void *analysis, const struct dispatch *dispatch)
 {
     add_launch(analysis, dispatch, true, NULL, 0);
 }
@@ -161,8 +162,12 @@ bool analysis_finish(struct analysis *analysis)
     blame_producers(&run->sites);
     if (analysis->options.source_directory)
         source_lookup(&run->sites, analysis->options.source_directory, &run->diagnostics);
+    struct timelines *timelines = timelines_open(run, &analysis->filter);
+    timelines_each_launch(timelines, take_traced_launch, analysis);
     size_t kernel_count = analyse_kernels(analysis);
     analyse_stacks(run, &analysis->filter, &analysis->db);
+    timelines_store(timelines, &analysis->engines, &analysis->db, analysis->options.with_detail);
+    timelines_close(timelines);
     if (analysis->engines.failed || report_if_empty(analysis, kernel_count))
         return false;
     report_missing_data(analysis);

@@ -29,6 +29,3 @@ bool analysis_open(struct analysis *analysis, const struct analysis_options *opt
 // Between these two, importers fill analysis.run.
 bool analysis_finish(struct analysis *analysis);
 void analysis_close(struct analysis *analysis);
-
-// For a kernel event of a timeline that has passed the filter.
-void analysis_add_traced_launch(struct analysis *analysis, const struct dispatch *dispatch);

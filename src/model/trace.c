@@ -31,16 +31,21 @@ int64_t trace_add_process(struct trace *trace, int64_t rank, int64_t pid, const 
     const int64_t past_any_pid = (int64_t)1 << 32;
     int64_t number = rank != NO_NUMBER ? rank : pid != NO_NUMBER ? pid : 0;
     for (int64_t spare = past_any_pid + (int64_t)trace->processes.count;
-         intern_find(&trace->process_keys, KEY_OF(number)) != NO_ID; spare++)
+         trace_process_index(trace, number) != NO_ID; spare++)
         number = spare;
     uint32_t id = claim_process(trace, number);
     trace->processes.items[id] = (struct trace_process){number, rank, pid, file};
     return number;
 }
 
+uint32_t trace_process_index(const struct trace *trace, int64_t number)
+{
+    return intern_find(&trace->process_keys, KEY_OF(number));
+}
+
 struct trace_process trace_process(const struct trace *trace, int64_t number)
 {
-    uint32_t id = intern_find(&trace->process_keys, KEY_OF(number));
+    uint32_t id = trace_process_index(trace, number);
     return id != NO_ID ? trace->processes.items[id]
                        : (struct trace_process){number, NO_NUMBER, NO_NUMBER, NULL};
 }

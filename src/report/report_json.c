@@ -1,6 +1,7 @@
 // The report as JSON; schemas/report.schema.json describes it.
 #include "report/json_parts.h"
 #include "report/stacks_parts.h"
+#include "report/timeline_parts.h"
 
 void json_put_devices(struct json_writer *json, struct db *db)
 {
@@ -163,6 +164,7 @@ void json_put_report(struct json_writer *json, struct db *db, const struct repor
         put_kernel(json, db, rows);
     json_close(json, ']');
     json_put_stacks(json, db, options);
+    json_put_timelines(json, db, limit);
     json_put_diagnostics(json, db);
 }
 

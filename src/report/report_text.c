@@ -5,6 +5,7 @@
 
 #include "base/quantity.h"
 #include "report/stacks_parts.h"
+#include "report/timeline_parts.h"
 
 enum { USUAL_ROWS = 10, USUAL_DETAILS = 3 };
 
@@ -117,6 +118,7 @@ void write_report_text(struct db *db, const struct report_options *options, FILE
     terminal_put_wrapped(&terminal, STYLE_BOLD, buffer_text(&summary), 0);
     buffer_free(&summary);
     put_ranking(&terminal, db, options);
+    text_put_timelines(&terminal, db, report_limit(options, USUAL_ROWS));
     put_kernels(&terminal, db, report_limit(options, USUAL_ROWS));
     text_put_stacks(&terminal, db, options);
     if (db_number(db, "SELECT count(*) FROM diagnostic", "") > 0)

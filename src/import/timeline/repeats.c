@@ -14,11 +14,6 @@ struct summary {
     uint32_t replacement; // the index of the process that is kept in its place, or NO_ID
 };
 
-static uint32_t index_of(const struct trace *trace, int64_t process)
-{
-    return intern_find(&trace->process_keys, KEY_OF(process));
-}
-
 static void add_to_fingerprint(struct fingerprint *print, const struct event *event)
 {
     if (!print->count || event->start_ns < print->first_ns)
@@ -40,8 +35,8 @@ static void summarise(const struct trace *trace, const uint32_t *lane_processes,
             add_to_fingerprint(&summary->calls, event);
     }
     VEC_EACH (track, &trace->tracks)
-        if (index_of(trace, track->process) != NO_ID)
-            summaries[index_of(trace, track->process)].has_tracks = true;
+        if (trace_process_index(trace, track->process) != NO_ID)
+            summaries[trace_process_index(trace, track->process)].has_tracks = true;
 }
 
 static bool differ(int64_t a, int64_t b)
@@ -88,7 +83,7 @@ static bool choose_replacements(struct run *run, struct summary *summaries)
 static void move_or_drop_tracks(struct trace *trace, const struct summary *summaries)
 {
     VEC_EACH (track, &trace->tracks) {
-        uint32_t owner = index_of(trace, track->process);
+        uint32_t owner = trace_process_index(trace, track->process);
         while (owner != NO_ID && summaries[owner].replacement != NO_ID) {
             owner = summaries[owner].replacement;
             track->process = trace->processes.items[owner].number;
@@ -106,7 +101,7 @@ void drop_repeated_processes(struct run *run)
     struct summary *summaries = xcalloc(trace->processes.count, sizeof *summaries);
     uint32_t *lane_processes = xcalloc(trace->lanes.count, sizeof *lane_processes);
     for (size_t i = 0; i < trace->lanes.count; i++)
-        lane_processes[i] = index_of(trace, trace->lanes.items[i].process);
+        lane_processes[i] = trace_process_index(trace, trace->lanes.items[i].process);
     summarise(trace, lane_processes, summaries);
     if (choose_replacements(run, summaries)) {
         size_t kept = 0;

@@ -1,0 +1,141 @@
+// Gives each timeline's measurements to the whole-run rules, and names the place of each finding.
+#include "analyze/findings.h"
+
+#include <stdio.h>
+
+#include "analyze/timeline/state.h"
+#include "base/memory.h"
+#include "base/quantity.h"
+
+static const struct {
+    const char *cause;
+    enum topic topic;
+} causes[] = {
+    {"launch_overhead", TOPIC_LAUNCHES}, {"host_bound", TOPIC_HOST},
+    {"transfers", TOPIC_TRANSFERS},      {"communication", TOPIC_COMMUNICATION},
+    {"synchronization", TOPIC_WAITS},
+};
+
+// Where a cause costs the most.
+struct worst {
+    const struct timeline *timeline;
+    const char *why, *place;
+};
+
+static void put_inputs(struct evaluator *evaluator, const struct timeline *timeline)
+{
+    const int64_t *gaps = timeline->idle_by_remedy;
+    const struct {
+        const char *name;
+        int64_t value;
+    } inputs[] = {
+        {"timeline.window_ns", timeline_window(timeline)},
+        {"timeline.compute_ns", timeline->compute_ns},
+        {"timeline.communication_ns", timeline->communication_ns},
+        {"timeline.transfer_ns", timeline->transfer_ns},
+        {"timeline.idle_ns", timeline->idle_ns},
+        {"timeline.collective_ns", timeline->collective_ns},
+        {"timeline.host_transfer_ns", timeline->host_transfer_ns},
+        {"timeline.kernel_ns", timeline->kernel_ns},
+        {"timeline.copy_ns", timeline->copy_ns},
+        {"timeline.pageable_ns", timeline->pageable_ns},
+        {"timeline.pinned_ns", timeline->pinned_ns},
+        {"timeline.kernels", timeline->kernels},
+        {"timeline.graph_kernels", timeline->graph_kernels},
+        {"timeline.collectives", timeline->collectives},
+        {"timeline.copies", timeline->copies},
+        {"timeline.short_gaps", timeline->short_gaps},
+        {"timeline.drains", timeline->drains},
+        {"gaps.short_ns", gaps[GAPS_SHORT]},
+        {"gaps.short_unlinked_ns", gaps[GAPS_SHORT_UNLINKED]},
+        {"gaps.slow_launch_ns", gaps[GAPS_SLOW_LAUNCH]},
+        {"gaps.drained_ns", gaps[GAPS_DRAINED]},
+        {"gaps.dependency_ns", gaps[GAPS_DEPENDENCY]},
+        {"gaps.staging_ns", gaps[GAPS_STAGING]},
+        {"gaps.host_ns", gaps[GAPS_HOST]},
+        {"gaps.api_ns", gaps[GAPS_API]},
+        {"gaps.messages_ns", gaps[GAPS_MESSAGES]},
+        {"gaps.profiler_ns", gaps[GAPS_PROFILER]},
+        {"gaps.unexplained_ns", gaps[GAPS_UNEXPLAINED]},
+    };
+    evaluator_clear(evaluator);
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        evaluator_put_named(evaluator, 0, inputs[i].name, (double)inputs[i].value);
+    evaluator_put_named(evaluator, 0, "timeline.copy_bytes", timeline->copy_bytes);
+    for (enum idle_cause cause = 0; cause < IDLE_CAUSES; cause++) {
+        char name[64];
+        snprintf(name, sizeof name, "timeline.idle_%s_ns", idle_cause_name(cause));
+        evaluator_put_named(evaluator, 0, name, (double)timeline->idle_by_cause[cause]);
+    }
+}
+
+static const struct blame *largest_blame(const struct timelines *timelines,
+                                         const struct timeline *timeline, const char *cause)
+{
+    size_t count;
+    for (size_t i = 0; i < COUNT_OF(causes); i++)
+        if (!strcmp(cause, causes[i].cause))
+            return blames_of(timelines, timeline, causes[i].topic, &count);
+    return NULL;
+}
+
+static struct worst describe(struct timelines *timelines, const struct timeline *timeline,
+                             const struct finding *finding)
+{
+    // A name that accounts for less of the saving would send the user to the wrong place.
+    const double least_share = 0.1;
+    struct run *run = timelines->run;
+    const struct blame *largest = largest_blame(timelines, timeline, finding->rule->cause);
+    struct worst worst = {.timeline = timeline};
+    struct buffer why = {0};
+    buffer_add(&why, finding->why ? finding->why : "");
+    if (largest && (double)largest->ns >= least_share * finding->largest_saving) {
+        const char *name = intern_text(&run->names, largest->key.place.name);
+        const char *within = intern_text(&run->names, largest->key.place.within);
+        worst.place = within ? arena_printf(&run->arena, "%s in %s", name, within) : name;
+        buffer_printf(&why, " The largest part, %s, comes from %s.",
+                      quantity_time(fmin((double)largest->ns, finding->largest_saving)).text,
+                      worst.place);
+    }
+    if (timelines->list.count > 1)
+        buffer_printf(&why,
+                      " These figures are for %s, where it costs the most; the saving is the "
+                      "sum over all GPUs.",
+                      timeline->label);
+    worst.why = arena_copy(&run->arena, buffer_slice(&why));
+    buffer_free(&why);
+    return worst;
+}
+
+void store_run_findings(struct timelines *timelines, struct engines *engines, struct db *db)
+{
+    if (!timelines->list.count)
+        return;
+    struct engine *engine = engine_for_target(engines, (struct target){"timeline", NULL});
+    struct findings findings = {0};
+    struct intern cause_ids = {0};
+    VEC(struct worst) worst = {0};
+    VEC_EACH (timeline, &timelines->list) {
+        put_inputs(&engine->diagnosis.evaluator, timeline);
+        evaluator_run(&engine->diagnosis.evaluator, 1);
+        findings_add_group(&findings, engine, NO_ID, (double)timeline_window(timeline),
+                           (struct trust){.factor = 1});
+        VEC_EACH (finding, &findings.list) {
+            uint32_t id = intern_add(&cause_ids, slice_of(finding->rule->cause));
+            VEC_EXTEND(&worst, (size_t)id + 1);
+            // A finding is worded anew when this timeline is its worst so far.
+            if (!worst.items[id].timeline || finding->why != worst.items[id].why) {
+                worst.items[id] = describe(timelines, timeline, finding);
+                finding->why = worst.items[id].why;
+            }
+        }
+    }
+    findings_write(&findings, db, NO_ID, NO_ID, findings.weight, NULL);
+    for (uint32_t id = 0; id < worst.count; id++)
+        db_run(db,
+               "UPDATE finding SET device_id = ?, place = ? WHERE kernel_id IS NULL AND cause = ?",
+               "utt", worst.items[id].timeline->device, worst.items[id].place,
+               intern_text(&cause_ids, id));
+    VEC_FREE(&worst);
+    intern_free(&cause_ids);
+}

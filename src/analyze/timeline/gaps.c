@@ -1,0 +1,265 @@
+// Explains one gap on a GPU by what the thread that launched the next work did meanwhile.
+#include "analyze/timeline/state.h"
+
+// Launching costs a runtime 5 to 10 us and a framework up to some tens more. A gap below this is
+// the price of one launch; a longer one holds something else.
+enum { SHORT_GAP_NS = 100 * 1000 };
+
+static const struct {
+    const char *name, *title;
+} causes[IDLE_CAUSES] = {
+    [IDLE_QUEUED] = {"queued", "queued, not yet started"},
+    [IDLE_LAUNCH] = {"launch", "launching"},
+    [IDLE_SYNC_WAIT] = {"sync_wait", "host in a wait"},
+    [IDLE_OTHER_API] = {"other_api", "host in other API calls"},
+    [IDLE_HOST_WORK] = {"host_work", "host work"},
+    [IDLE_UNKNOWN] = {"unknown", "launch not traced"},
+};
+
+const char *idle_cause_name(enum idle_cause cause)
+{
+    return causes[cause].name;
+}
+
+const char *idle_cause_title(enum idle_cause cause)
+{
+    return causes[cause].title;
+}
+
+struct explanation {
+    struct timelines *timelines;
+    struct timeline *timeline;
+    struct host_stretch stretch;
+    int64_t start_ns, launch_ns, end_ns; // the launch lies within the gap
+    int64_t by_cause[IDLE_CAUSES], messages_ns;
+    bool is_short; // apart from any wait
+    bool is_profilers;
+    struct place wait;
+    struct {
+        int64_t ns;
+        uint32_t cause, name;
+    } longest;
+};
+
+static void note(struct explanation *gap, enum idle_cause cause, struct place place, int64_t ns)
+{
+    gap->by_cause[cause] += ns;
+    blame(gap->timelines, gap->timeline, cause, place, ns);
+    if (ns > gap->longest.ns) {
+        gap->longest.ns = ns;
+        gap->longest.cause = cause;
+        gap->longest.name = place.name;
+    }
+}
+
+static const char *name_of(const struct explanation *gap, uint32_t name)
+{
+    return name != NO_ID ? intern_text(&gap->timelines->run->names, name) : "";
+}
+
+static bool is_wait(const char *call)
+{
+    return strstr(call, "Synchronize") || (strstr(call, "Memcpy") && !strstr(call, "Async")) ||
+           !strcmp(call, "clFinish") || !strcmp(call, "clWaitForEvents");
+}
+
+// The outermost, since a runtime call makes driver calls.
+static const struct event *call_at(struct explanation *gap, int64_t time_ns, int64_t *until)
+{
+    struct host_index *index = &gap->timelines->index;
+    const struct event *call = host_event_at(index, gap->stretch.lane, EVENT_API, time_ns, until);
+    const struct event *outer = call ? host_event_around(index, call, time_ns) : NULL;
+    if (outer)
+        *until = earlier(*until, outer->end_ns);
+    return outer ? outer : call;
+}
+
+static int64_t time_in_waits(struct explanation *gap)
+{
+    int64_t waited_ns = 0;
+    for (int64_t time_ns = gap->start_ns, until; time_ns < gap->launch_ns; time_ns = until) {
+        until = gap->launch_ns;
+        const struct event *call = call_at(gap, time_ns, &until);
+        waited_ns += call && is_wait(name_of(gap, call->name)) ? until - time_ns : 0;
+    }
+    return waited_ns;
+}
+
+// nsys records MPI calls as marker ranges.
+static bool is_in_message(struct explanation *gap, struct place place, int64_t time_ns)
+{
+    return host_event_at(&gap->timelines->index, gap->stretch.lane, EVENT_COMMUNICATION, time_ns,
+                         NULL) ||
+           slice_starts_with(slice_of(name_of(gap, place.name)), "MPI_");
+}
+
+static void explain_host_work(struct explanation *gap, int64_t start_ns, int64_t end_ns)
+{
+    int64_t until = end_ns;
+    if (gap->is_short) {
+        int64_t middle_ns = start_ns + (end_ns - start_ns) / 2;
+        note(gap, IDLE_HOST_WORK,
+             place_of_host_work(gap->timelines, gap->stretch, middle_ns, &until),
+             end_ns - start_ns);
+        return;
+    }
+    for (int64_t time_ns = start_ns; time_ns < end_ns; time_ns = until) {
+        until = end_ns;
+        struct place place = place_of_host_work(gap->timelines, gap->stretch, time_ns, &until);
+        bool is_message = is_in_message(gap, place, time_ns);
+        note(gap, IDLE_HOST_WORK, place, until - time_ns);
+        if (!gap->is_profilers)
+            blame(gap->timelines, gap->timeline, is_message ? TOPIC_COMMUNICATION : TOPIC_HOST,
+                  place, until - time_ns);
+        gap->messages_ns += is_message ? until - time_ns : 0;
+    }
+}
+
+static void explain_call(struct explanation *gap, const struct event *call, int64_t ns)
+{
+    struct place place = place_of_call(gap->timelines, call);
+    bool waits = is_wait(name_of(gap, call->name));
+    note(gap, waits ? IDLE_SYNC_WAIT : IDLE_OTHER_API, place, ns);
+    add_time(&gap->timelines->calls.items[call->name].idle_ns, ns);
+    if (waits)
+        gap->wait = place;
+    else if (!gap->is_short && !gap->is_profilers)
+        blame(gap->timelines, gap->timeline, TOPIC_HOST, place, ns);
+}
+
+static void explain_time_before_launch(struct explanation *gap)
+{
+    for (int64_t time_ns = gap->start_ns, until; time_ns < gap->launch_ns; time_ns = until) {
+        until = gap->launch_ns;
+        const struct event *call = call_at(gap, time_ns, &until);
+        if (call)
+            explain_call(gap, call, until - time_ns);
+        else
+            explain_host_work(gap, time_ns, until);
+    }
+}
+
+static void explain_launch(struct explanation *gap, const struct event *launch, bool was_queued)
+{
+    struct timelines *timelines = gap->timelines;
+    struct place place = {launch->name, marker_at(timelines, launch->lane, launch->start_ns)};
+    note(gap, was_queued ? IDLE_QUEUED : IDLE_LAUNCH, place, gap->end_ns - gap->launch_ns);
+    if (!was_queued && launch->kind == EVENT_API)
+        add_time(&timelines->calls.items[launch->name].idle_ns,
+                 later(0, earlier(gap->end_ns, launch->end_ns) - gap->launch_ns));
+}
+
+// Whether the profiler's own work, such as getting a new buffer, fills most of the gap.
+static bool is_profilers(struct explanation *gap)
+{
+    struct timelines *timelines = gap->timelines;
+    uint32_t lanes[] = {gap->stretch.lane,
+                        process_of_lane(timelines, gap->stretch.lane)->wide_lane};
+    int64_t middle_ns = gap->start_ns + (gap->end_ns - gap->start_ns) / 2;
+    for (size_t i = 0; i < 2; i++) {
+        const struct event *own =
+            host_event_at(&timelines->index, lanes[i], EVENT_PROFILER, middle_ns, NULL);
+        if (own && earlier(own->end_ns, gap->end_ns) - later(own->start_ns, gap->start_ns) >
+                       gap->end_ns - middle_ns)
+            return true;
+    }
+    return false;
+}
+
+static void assign(struct explanation *gap, enum remedy remedy, enum topic topic,
+                   struct place place, int64_t ns)
+{
+    gap->timeline->idle_by_remedy[remedy] += ns;
+    blame(gap->timelines, gap->timeline, topic, place, ns);
+}
+
+static void assign_remedies(struct explanation *gap, const struct event *launch,
+                            const struct event *next)
+{
+    struct timeline *timeline = gap->timeline;
+    const int64_t *by_cause = gap->by_cause;
+    int64_t length_ns = gap->end_ns - gap->start_ns, launch_ns = gap->end_ns - gap->launch_ns;
+    bool is_transfer = next->kind == EVENT_COPY && !(next->flags & COPY_ON_DEVICE);
+    struct place range = {marker_at(gap->timelines, launch->lane, launch->start_ns), NO_ID};
+    timeline->drains += by_cause[IDLE_SYNC_WAIT] > 0;
+    if (gap->is_short && by_cause[IDLE_SYNC_WAIT]) {
+        // Had the host not waited, it would have launched the next work in time.
+        assign(gap, GAPS_DRAINED, TOPIC_WAITS, gap->wait, length_ns);
+        return;
+    }
+    if (gap->is_short) {
+        timeline->short_gaps++;
+        assign(gap, GAPS_SHORT, TOPIC_LAUNCHES, range, length_ns);
+        return;
+    }
+    assign(gap, GAPS_DRAINED, TOPIC_WAITS, gap->wait, by_cause[IDLE_SYNC_WAIT]);
+    timeline->idle_by_remedy[GAPS_API] += by_cause[IDLE_OTHER_API];
+    timeline->idle_by_remedy[GAPS_MESSAGES] += gap->messages_ns;
+    timeline->idle_by_remedy[GAPS_HOST] += by_cause[IDLE_HOST_WORK] - gap->messages_ns;
+    // Work that is queued when its call has long returned waits for another stream or GPU.
+    int64_t held_ns = gap->end_ns - later(gap->launch_ns, earlier(launch->end_ns, gap->end_ns));
+    if (held_ns >= SHORT_GAP_NS) {
+        assign(gap, GAPS_DEPENDENCY, TOPIC_WAITS, range, held_ns);
+        launch_ns -= held_ns;
+    }
+    if (is_transfer)
+        assign(gap, GAPS_STAGING, TOPIC_TRANSFERS, place_of_call(gap->timelines, launch),
+               launch_ns);
+    else if (launch_ns >= SHORT_GAP_NS)
+        assign(gap, GAPS_SLOW_LAUNCH, TOPIC_LAUNCHES, place_of_call(gap->timelines, launch),
+               launch_ns);
+    else
+        assign(gap, GAPS_SHORT, TOPIC_LAUNCHES, range, launch_ns);
+}
+
+static void explain_linked_gap(struct explanation *gap, const struct event *previous_launch,
+                               const struct event *launch, const struct event *next)
+{
+    gap->launch_ns = later(gap->start_ns, earlier(launch->start_ns, gap->end_ns));
+    gap->stretch = (struct host_stretch){
+        launch->lane,
+        earlier(gap->start_ns, previous_launch ? previous_launch->start_ns : INT64_MAX),
+        launch->start_ns};
+    int64_t length_ns = gap->end_ns - gap->start_ns;
+    gap->is_short = length_ns < SHORT_GAP_NS || length_ns - time_in_waits(gap) < SHORT_GAP_NS;
+    gap->is_profilers = !gap->is_short && is_profilers(gap);
+    explain_time_before_launch(gap);
+    explain_launch(gap, launch, launch->start_ns <= gap->start_ns);
+    if (gap->is_profilers)
+        gap->timeline->idle_by_remedy[GAPS_PROFILER] += length_ns;
+    else
+        assign_remedies(gap, launch, next);
+}
+
+void explain_gap(struct timelines *timelines, struct timeline *timeline,
+                 const struct work *previous, const struct work *next, int64_t start_ns)
+{
+    const struct event *event = timelines_event(timelines, next->event);
+    const struct event *launch = timelines_event(timelines, next->launch);
+    int64_t length_ns = event->start_ns - start_ns;
+    if (length_ns <= 0)
+        return;
+    struct explanation gap = {.timelines = timelines,
+                              .timeline = timeline,
+                              .start_ns = start_ns,
+                              .end_ns = event->start_ns,
+                              .wait = {NO_ID, NO_ID}};
+    uint32_t lane = launch ? launch->lane : process_of_lane(timelines, event->lane)->marker_lane;
+    if (launch) {
+        explain_linked_gap(&gap, timelines_event(timelines, previous->launch), launch, event);
+    } else {
+        struct place range = {marker_at(timelines, lane, start_ns + length_ns / 2), NO_ID};
+        note(&gap, IDLE_UNKNOWN, range, length_ns);
+        timeline->short_gaps += length_ns < SHORT_GAP_NS;
+        timeline
+            ->idle_by_remedy[length_ns < SHORT_GAP_NS ? GAPS_SHORT_UNLINKED : GAPS_UNEXPLAINED] +=
+            length_ns;
+    }
+    timeline->idle_ns += length_ns;
+    for (int cause = 0; cause < IDLE_CAUSES; cause++)
+        timeline->idle_by_cause[cause] += gap.by_cause[cause];
+    ranges_add_idle(timelines, lane, start_ns, gap.end_ns);
+    if (timelines->with_detail)
+        VEC_PUSH(&timeline->gaps,
+                 (struct gap){start_ns, gap.end_ns, gap.longest.cause, gap.longest.name});
+}

@@ -1,0 +1,131 @@
+// Names the host code behind idle and exposed time, and sums the time for each name.
+#include "analyze/timeline/state.h"
+#include "base/memory.h"
+
+enum { MOST_LEVELS = 256 };
+
+static bool lies_within(const struct event *event, struct host_stretch stretch)
+{
+    return event->start_ns >= stretch.start_ns && event->end_ns <= stretch.end_ns;
+}
+
+// NULL unless `inner` itself lies within the stretch.
+static const struct event *outermost_within(const struct host_index *index,
+                                            const struct event *inner, struct host_stretch stretch,
+                                            int64_t time_ns)
+{
+    const struct event *found = NULL;
+    for (int level = 0; inner && lies_within(inner, stretch) && level < MOST_LEVELS; level++) {
+        found = inner;
+        inner = host_event_around(index, inner, time_ns);
+    }
+    return found;
+}
+
+uint32_t marker_at(struct timelines *timelines, uint32_t lane, int64_t time_ns)
+{
+    struct enclosing found;
+    ranges_at(timelines, lane, time_ns, &found, NULL);
+    return found.count ? found.ranges[0]->name : NO_ID;
+}
+
+// A range that launches work, such as a whole step, says little about a gap. The best name is the
+// outermost thing that ran wholly between the two launches: the user's marker before a function.
+struct place place_of_host_work(struct timelines *timelines, struct host_stretch stretch,
+                                int64_t time_ns, int64_t *until)
+{
+    static const enum event_kind kinds[] = {EVENT_COMMUNICATION, EVENT_HOST_FUNCTION,
+                                            EVENT_OPERATOR};
+    struct host_index *index = &timelines->index;
+    struct enclosing found;
+    ranges_at(timelines, stretch.lane, time_ns, &found, until);
+    for (size_t i = found.count; i--;)
+        if (lies_within(found.ranges[i], stretch))
+            return (struct place){found.ranges[i]->name, NO_ID};
+
+    uint32_t range = found.count ? found.ranges[0]->name : NO_ID;
+    const struct event *innermost = found.count ? found.ranges[0] : NULL;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        int64_t changes_ns = *until;
+        const struct event *inner =
+            host_event_at(index, stretch.lane, kinds[i], time_ns, &changes_ns);
+        const struct event *whole = outermost_within(index, inner, stretch, time_ns);
+        *until = whole ? earlier(*until, whole->end_ns) : changes_ns;
+        if (whole || (inner && kinds[i] == EVENT_COMMUNICATION))
+            return (struct place){(whole ? whole : inner)->name, range};
+        if (inner && (!innermost || inner->start_ns > innermost->start_ns))
+            innermost = inner;
+    }
+    const struct frame *frame = host_frame_at(index, stretch.lane, time_ns, until);
+    // An address without a symbol tells less than its caller, or than any name.
+    for (int level = 0; frame && level < MOST_LEVELS; level++) {
+        if (!slice_starts_with(timelines->run->names.keys.items[frame->name], "0x"))
+            return (struct place){frame->name, range};
+        frame = frame->parent != NO_ID ? &index->stacks->frames.items[frame->parent] : NULL;
+    }
+    if (!innermost)
+        return (struct place){NO_ID, NO_ID};
+    return (struct place){innermost->name, innermost->kind != EVENT_MARKER ? range : NO_ID};
+}
+
+struct place place_of_call(struct timelines *timelines, const struct event *call)
+{
+    struct host_index *index = &timelines->index;
+    const struct event *outermost = outermost_within(
+        index, host_event_at(index, call->lane, EVENT_OPERATOR, call->start_ns, NULL),
+        (struct host_stretch){call->lane, INT64_MIN, INT64_MAX}, call->start_ns);
+    return (struct place){call->name, outermost ? outermost->name
+                                                : marker_at(timelines, call->lane, call->start_ns)};
+}
+
+void blame(struct timelines *timelines, const struct timeline *timeline, uint32_t topic,
+           struct place place, int64_t ns)
+{
+    if (place.name == NO_ID || !ns)
+        return;
+    struct blame_key key = {timeline->id, topic, place};
+    uint32_t id = intern_add(&timelines->blame_keys, KEY_OF(key));
+    if (id == timelines->blames.count)
+        VEC_PUSH(&timelines->blames, (struct blame){key, 0});
+    add_time(&timelines->blames.items[id].ns, ns);
+}
+
+static int compare_topics(struct blame_key a, struct blame_key b)
+{
+    return a.timeline != b.timeline ? COMPARE(a.timeline, b.timeline) : COMPARE(a.topic, b.topic);
+}
+
+static int by_topic_and_size(const void *left, const void *right)
+{
+    const struct blame *a = left, *b = right;
+    int order = compare_topics(a->key, b->key);
+    if (order || a->ns != b->ns)
+        return order ? order : COMPARE(b->ns, a->ns);
+    return a->key.place.name != b->key.place.name
+               ? COMPARE(a->key.place.name, b->key.place.name)
+               : COMPARE(a->key.place.within, b->key.place.within);
+}
+
+void blames_finish(struct timelines *timelines)
+{
+    VEC_SORT(&timelines->blames, by_topic_and_size);
+}
+
+const struct blame *blames_of(const struct timelines *timelines, const struct timeline *timeline,
+                              uint32_t topic, size_t *count)
+{
+    const struct blame *blames = timelines->blames.items;
+    struct blame_key key = {.timeline = timeline->id, .topic = topic};
+    size_t low = 0, high = timelines->blames.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_topics(blames[middle].key, key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (high < timelines->blames.count && !compare_topics(blames[high].key, key))
+        high++;
+    *count = high - low;
+    return *count ? &blames[low] : NULL;
+}

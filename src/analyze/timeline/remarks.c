@@ -1,0 +1,164 @@
+// Says what a trace lacks, and points out a rank that holds up the others.
+#include <inttypes.h>
+
+#include "analyze/timeline/state.h"
+#include "base/quantity.h"
+
+#define ROCPROF_COMMAND "rocprofv3 --runtime-trace --output-format csv -- PROGRAM"
+#define NSYS_COMMAND "nsys profile --trace=cuda,nvtx --export=sqlite PROGRAM"
+
+static const char *only_input(const struct run *run)
+{
+    return run->inputs.count == 1 ? run->inputs.items[0].path : NULL;
+}
+
+static const char *trace_command(const struct timelines *timelines)
+{
+    const struct run *run = timelines->run;
+    VEC_EACH (device, &run->devices)
+        if (device->vendor)
+            return strcmp(device->vendor, "amd") != 0 ? NSYS_COMMAND : ROCPROF_COMMAND;
+    VEC_EACH (total, &timelines->calls)
+        if (total->calls)
+            return strstr(intern_text(&run->names, (uint32_t)(total - timelines->calls.items)),
+                          "hip")
+                       ? ROCPROF_COMMAND
+                       : NSYS_COMMAND;
+    return NSYS_COMMAND "   or   " ROCPROF_COMMAND;
+}
+
+static void remark_on_no_work(struct timelines *timelines)
+{
+    struct run *run = timelines->run;
+    struct diagnostics *diagnostics = &run->diagnostics;
+    bool has_work = false;
+    VEC_EACH (event, &run->trace.events)
+        has_work |= event_is_on_device(event);
+    if (has_work && timelines->filter->ranges.text && timelines->filter->ranges.matched)
+        diagnose(diagnostics, SEVERITY_WARNING, "no_gpu_activity", NULL, 0,
+                 "no GPU work was launched inside the ranges that --range selects");
+    if (has_work)
+        return;
+    // Beside a counter run or CPU samples, a trace of the host alone is what was asked for.
+    bool has_other_subject =
+        run->dispatch_count || (run->stacks.frames.count && !timelines->calls.count);
+    struct diagnostic *remark = diagnose(
+        diagnostics, has_other_subject ? SEVERITY_NOTE : SEVERITY_WARNING, "no_gpu_activity",
+        only_input(run), 0,
+        "no GPU activity was recorded in the trace; check that kernel tracing was on, that the "
+        "capture covered the GPU work, and that the program ended normally");
+    diagnostic_add_skipped(diagnostics, remark, "timeline");
+    diagnostic_set_fix(diagnostics, remark, "%s", trace_command(timelines));
+}
+
+static void remark_on_untimed(struct timelines *timelines)
+{
+    struct run *run = timelines->run;
+    size_t kernels = 0, others = 0, host = 0;
+    VEC_EACH (work, &timelines->untimed)
+        ++*(timelines_event(timelines, work->event)->kind == EVENT_KERNEL ? &kernels : &others);
+    VEC_EACH (event, &run->trace.events)
+        host += !event_is_on_device(event) && !event_is_timed(event);
+    if (kernels)
+        diagnose(&run->diagnostics, SEVERITY_WARNING, "missing_time", only_input(run), 0,
+                 "%zu %s no timing (a start of 0, or an end before the start), so the timeline "
+                 "shows %s as idle time",
+                 kernels, kernels == 1 ? "dispatch has" : "dispatches have",
+                 kernels == 1 ? "it" : "them");
+    if (others + host)
+        diagnose(&run->diagnostics, SEVERITY_WARNING, "missing_time", only_input(run), 0,
+                 "left out %zu event%s other than kernels for lack of a valid start and end",
+                 others + host, plural((double)(others + host)));
+}
+
+static void remark_on_idle(struct timelines *timelines)
+{
+    const double worth_telling = 0.05; // of the windows
+    struct run *run = timelines->run;
+    struct diagnostics *diagnostics = &run->diagnostics;
+    double window_ns = 0, unknown_ns = 0, profiler_ns = 0;
+    int64_t graphs = 0;
+    VEC_EACH (timeline, &timelines->list) {
+        window_ns += (double)timeline_window(timeline);
+        unknown_ns += (double)timeline->idle_by_cause[IDLE_UNKNOWN];
+        profiler_ns += (double)timeline->idle_by_remedy[GAPS_PROFILER];
+        graphs += timeline->graphs;
+    }
+    if (unknown_ns > worth_telling * window_ns) {
+        struct diagnostic *warning =
+            diagnose(diagnostics, SEVERITY_WARNING, "missing_calls", only_input(run), 0,
+                     "the GPU is idle for %s (%s of the time) before work whose launch is not in "
+                     "the trace, so the cause is unknown",
+                     quantity_time(unknown_ns).text, quantity_share(unknown_ns / window_ns).text);
+        diagnostic_add_missing(diagnostics, warning, "API calls");
+        diagnostic_add_skipped(diagnostics, warning, "host_bound");
+        diagnostic_add_skipped(diagnostics, warning, "synchronization");
+        diagnostic_set_fix(diagnostics, warning, "%s", trace_command(timelines));
+    }
+    if (profiler_ns > worth_telling * window_ns)
+        diagnose(diagnostics, SEVERITY_NOTE, "profiler_overhead", only_input(run), 0,
+                 "%s of the idle time is the profiler's own work, and is counted in no saving",
+                 quantity_time(profiler_ns).text);
+    if (graphs)
+        diagnostic_set_fix(
+            diagnostics,
+            diagnose(diagnostics, SEVERITY_WARNING, "missing_kernels", only_input(run), 0,
+                     "%" PRId64 " run%s of CUDA graphs count as compute, but the "
+                     "kernels in them were not recorded",
+                     graphs, plural((double)graphs)),
+            "nsys profile --trace=cuda,nvtx --cuda-graph-trace=node --export=sqlite PROGRAM");
+}
+
+// A rank that arrives late at collectives makes the others wait in theirs, so the slow one is the
+// one that spends the most time outside them. Without collectives, compute time tells.
+static double own_time(const struct timeline *timeline, bool by_collectives)
+{
+    return (double)(by_collectives ? timeline_window(timeline) - timeline->communication_ns
+                                   : timeline->compute_ns);
+}
+
+static int by_number(const void *left, const void *right)
+{
+    return COMPARE(*(const double *)left, *(const double *)right);
+}
+
+static void remark_on_slow_rank(struct timelines *timelines)
+{
+    // Like GPUs differ by up to a tenth; and less than this share of the window is not worth a
+    // look.
+    const double slower = 1.15, least_share = 0.05;
+    if (timelines->list.count < 2)
+        return;
+    bool by_collectives = true;
+    VEC_EACH (timeline, &timelines->list)
+        by_collectives &= timeline->collectives > 0;
+    const struct timeline *slowest = timelines->list.items;
+    VEC(double) times = {0};
+    VEC_EACH (timeline, &timelines->list) {
+        VEC_PUSH(&times, own_time(timeline, by_collectives));
+        slowest = *VEC_LAST(&times) > own_time(slowest, by_collectives) ? timeline : slowest;
+    }
+    VEC_SORT(&times, by_number);
+    double most = *VEC_LAST(&times), typical = times.items[(times.count - 1) / 2];
+    VEC_FREE(&times);
+    if (most <= slower * typical || most - typical < least_share * (double)timeline_window(slowest))
+        return;
+    struct diagnostics *diagnostics = &timelines->run->diagnostics;
+    diagnostic_set_fix(
+        diagnostics,
+        diagnose(diagnostics, SEVERITY_NOTE, "slow_rank", NULL, 0,
+                 "%s spends %s %s, against a typical %s%s", slowest->label,
+                 quantity_time(most).text, by_collectives ? "outside collectives" : "on compute",
+                 quantity_time(typical).text,
+                 by_collectives ? "; the others' communication time includes waiting for it" : ""),
+        "compare its share of the work, its host time and its clock with those of the others");
+}
+
+void remark_on_timelines(struct timelines *timelines)
+{
+    if (!timelines->list.count)
+        remark_on_no_work(timelines);
+    remark_on_untimed(timelines);
+    remark_on_idle(timelines);
+    remark_on_slow_rank(timelines);
+}

@@ -1,0 +1,21 @@
+// The top-down of a whole run, from its trace. docs/timelines.md gives the method.
+#pragma once
+
+#include "analyze/engine.h"
+#include "analyze/filter.h"
+#include "store/db.h"
+
+struct timelines;
+
+// Indexes run.trace, which must not change while this is open, and applies --gpu and --range.
+// NULL, which the functions below accept, if the run has no trace.
+struct timelines *timelines_open(struct run *run, struct filter *filter);
+// Hands on each kernel launch that passes every filter. Ids count from 0 in order of time.
+void timelines_each_launch(struct timelines *timelines,
+                           void (*take)(void *context, const struct dispatch *dispatch),
+                           void *context);
+// Fills the tables of schemas/timeline.sql, those for drawing only `with_detail`, and adds the
+// whole-run findings.
+void timelines_store(struct timelines *timelines, struct engines *engines, struct db *db,
+                     bool with_detail);
+void timelines_close(struct timelines *timelines);
