@@ -1,5 +1,59 @@
 #include "analyze/collect.h"
 
+#include "base/memory.h"
+#include "base/number.h"
+
+static const size_t NO_PASS = SIZE_MAX;
+
+// Gives each counter that matches one of the PATTERN=COUNT limits the first pass with room in that
+// hardware block. Any other gets a pass to itself. Returns the number of passes.
+static size_t plan_passes(struct slice limits, const char *const *counters, size_t count,
+                          size_t *passes)
+{
+    size_t pass_count = 0;
+    struct buffer pattern = {0};
+    for (size_t i = 0; i < count; i++)
+        passes[i] = NO_PASS;
+    for (struct slice limit; (limit = slice_take_word(&limits)).length;) {
+        buffer_truncate(&pattern, 0);
+        buffer_add_slice(&pattern, slice_take_until(&limit, '='));
+        int64_t room;
+        if (!parse_integer(limit, &room) || room < 1)
+            room = 1;
+        for (size_t i = 0, placed = 0; i < count; i++) {
+            if (passes[i] != NO_PASS || !slice_matches(slice_of(counters[i]), buffer_text(&pattern)))
+                continue;
+            passes[i] = placed++ / (size_t)room;
+            pass_count = passes[i] < pass_count ? pass_count : passes[i] + 1;
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        if (passes[i] == NO_PASS)
+            passes[i] = pass_count++;
+    buffer_free(&pattern);
+    return pass_count;
+}
+
+static void add_counters(struct buffer *out, const struct definition *collector,
+                         const char *const *counters, size_t count, struct arena *arena)
+{
+    const char *separator = definition_prose(collector, "separator", arena);
+    const char *limits = definition_prose(collector, "per_pass", arena);
+    const char *between = definition_prose(collector, "between_passes", arena);
+    size_t *passes = xcalloc(count + 1, sizeof *passes);
+    size_t pass_count = limits ? plan_passes(slice_of(limits), counters, count, passes) : 1;
+    for (size_t pass = 0; pass < pass_count; pass++) {
+        const char *before = pass == 0 ? "" : between ? between : " ";
+        for (size_t i = 0; i < count; i++) {
+            if (passes[i] != pass)
+                continue;
+            buffer_printf(out, "%s%s", before, counters[i]);
+            before = separator ? separator : " ";
+        }
+    }
+    free(passes);
+}
+
 void add_collect_command(struct buffer *out, const struct program *program,
                          const char *const *counters, size_t count)
 {
@@ -8,13 +62,11 @@ void add_collect_command(struct buffer *out, const struct program *program,
         return;
     struct arena arena = {0};
     const char *command = definition_prose(collector, "command", &arena);
-    const char *separator = definition_prose(collector, "separator", &arena);
     struct slice rest = slice_of(command ? command : "");
     const char *hole = slice_find(rest, "{counters}");
     if (hole) {
         buffer_add_slice(out, slice_between(rest.text, hole));
-        for (size_t i = 0; i < count; i++)
-            buffer_printf(out, "%s%s", i == 0 ? "" : separator ? separator : " ", counters[i]);
+        add_counters(out, collector, counters, count, &arena);
         rest = slice_of(hole + strlen("{counters}"));
     }
     buffer_add_slice(out, rest);
