@@ -21,7 +21,8 @@ static size_t plan_passes(struct slice limits, const char *const *counters, size
         if (!parse_integer(limit, &room) || room < 1)
             room = 1;
         for (size_t i = 0, placed = 0; i < count; i++) {
-            if (passes[i] != NO_PASS || !slice_matches(slice_of(counters[i]), buffer_text(&pattern)))
+            if (passes[i] != NO_PASS ||
+                !slice_matches(slice_of(counters[i]), buffer_text(&pattern)))
                 continue;
             passes[i] = placed++ / (size_t)room;
             pass_count = passes[i] < pass_count ? pass_count : passes[i] + 1;

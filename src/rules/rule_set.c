@@ -22,7 +22,8 @@ static const struct {
     [BLOCK_DEVICE] = {"device", false, "when spec"},
     [BLOCK_ROOF] = {"roof", true, "bytes operations peak measured"},
     [BLOCK_VENDOR] = {"vendor", true, "archs"},
-    [BLOCK_COLLECTOR] = {"collector", false, "command separator per_pass between_passes samples lines"},
+    [BLOCK_COLLECTOR] = {"collector", false,
+                         "command separator per_pass between_passes samples lines"},
 };
 
 static const char repeatable_fields[] = "count rate given alias example spec";
