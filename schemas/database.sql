@@ -76,7 +76,8 @@ CREATE TABLE breakdown (
     node      TEXT NOT NULL,
     title     TEXT NOT NULL,
     share     REAL NOT NULL,
-    note      TEXT
+    note      TEXT,
+    causes    TEXT                 -- that can show here, separated by spaces
 );
 CREATE INDEX breakdown_by_kernel ON breakdown (kernel_id, parent_id);
 

@@ -64,17 +64,27 @@ static double fit_to_parent(const struct tree *tree, struct branch *branches, si
 static double write_level(struct tree *tree, uint32_t parent, int64_t parent_id, int depth,
                           double whole);
 
+// A node that names none has its parent's.
+static const char *causes_at(const struct tree *tree, uint32_t index)
+{
+    const struct tree_node *nodes = tree->program->nodes.items;
+    while (index != NO_ID && !nodes[index].causes)
+        index = nodes[index].parent;
+    return index == NO_ID ? NULL : nodes[index].causes;
+}
+
 static void write_branch(struct tree *tree, struct branch branch, int64_t parent_id, int depth)
 {
     static const struct tree_node rest = {.id = "unattributed", .title = "unattributed"};
     const struct tree_node *node =
         branch.node == NO_ID ? &rest : &tree->program->nodes.items[branch.node];
-    int64_t id =
-        db_run(tree->db,
-               "INSERT INTO breakdown (kernel_id, parent_id, depth, node, title, share, note)"
-               " VALUES (?, ?, ?, ?, ?, ?, nullif(?, ''))",
-               "uinttdt", tree->kernel, parent_id, depth, node->id, node->title, branch.share,
-               template_render(node->note, tree->evaluator, &tree->arena));
+    int64_t id = db_run(
+        tree->db,
+        "INSERT INTO breakdown (kernel_id, parent_id, depth, node, title, share, note,"
+        " causes)"
+        " VALUES (?, ?, ?, ?, ?, ?, nullif(?, ''), ?)",
+        "uinttdtt", tree->kernel, parent_id, depth, node->id, node->title, branch.share,
+        template_render(node->note, tree->evaluator, &tree->arena), causes_at(tree, branch.node));
     if (node == &rest || !(branch.share > 0))
         return;
     write_level(tree, branch.node, id, depth + 1, branch.share);

@@ -1,6 +1,8 @@
 // The commands that analyse one run and write a document about it.
 #include "cli/cli.h"
 
+#include "report/svg_report.h"
+
 static bool has_panels(struct analysis *analysis, const char *panels)
 {
     struct db *db = &analysis->db;
@@ -64,6 +66,11 @@ static enum exit_status run_document(struct arguments *arguments)
 
 enum exit_status run_report(struct arguments *arguments)
 {
+    const char *picture = arguments->report.picture;
+    if (!is_picture_name(picture))
+        return usage_error("--picture takes tree, roofline or flame, not '%s'", picture);
+    if (picture && strcmp(arguments->format, "svg") != 0)
+        return usage_error("--picture needs --format svg");
     return run_document(arguments);
 }
 

@@ -126,6 +126,17 @@ static void link_metric(struct linker *linker, const struct definition *definiti
     }
 }
 
+static const char *link_causes(struct linker *linker, const struct field *field)
+{
+    const char *causes = NULL;
+    struct slice words = field ? field->text : slice_of(""), word;
+    while (field && (word = rules_take_word(&words)).length)
+        if (resolve(linker, field, word, BLOCK_CAUSE) != NO_ID)
+            causes = arena_printf(linker->arena, "%s%s%.*s", causes ? causes : "",
+                                  causes ? " " : "", SLICE_ARGS(word));
+    return causes;
+}
+
 static void link_node(struct linker *linker, const struct definition *definition, uint32_t index)
 {
     struct tree_node node = {
@@ -135,6 +146,7 @@ static void link_node(struct linker *linker, const struct definition *definition
         .amount = NO_ID,
         .is_weight = definition_field(definition, "weight") != NULL,
         .note = compile_template(&linker->kernel, definition_field(definition, "note")),
+        .causes = link_causes(linker, definition_field(definition, "causes")),
         .blame = link_blame(linker, definition),
     };
     if (node.is_weight || definition_field(definition, "share"))

@@ -19,7 +19,8 @@ struct tree_node {
     uint32_t amount;
     bool is_weight;
     const struct template_part *note;
-    uint32_t blame; // an index into `blames`
+    const char *causes; // separated by spaces, or NULL
+    uint32_t blame;     // an index into `blames`
 };
 
 struct rule {

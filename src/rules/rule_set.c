@@ -14,7 +14,7 @@ static const struct {
     [BLOCK_METRIC] = {"metric", true, "value peak unit panel total each better about aka example"},
     [BLOCK_COUNTERS] = {"counters", false, "count rate given alias"},
     [BLOCK_PANEL] = {"panel", true, "order about"},
-    [BLOCK_NODE] = {"node", true, "under share weight note blame about example"},
+    [BLOCK_NODE] = {"node", true, "under share weight note blame causes about example"},
     [BLOCK_CAUSE] = {"cause", true, "about limit unseen"},
     [BLOCK_RULE] = {"rule", true,
                     "cause when saves confidence explains evidence why fix blame example"},

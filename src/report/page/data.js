@@ -1,0 +1,90 @@
+// Reads the data that src/report/html_data.c embeds.
+
+/**
+ * Each text stands once in `strings`, and a cell refers to it as [index].
+ * @param {any} value @param {string[]} strings @returns {any}
+ */
+function unpack(value, strings) {
+  if (value === null || typeof value !== "object") return value;
+  if (Array.isArray(value))
+    return typeof value[0] === "number"
+      ? strings[value[0]]
+      : value.map((item) => unpack(item, strings));
+  if (!("rows" in value))
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, unpack(item, strings)]),
+    );
+  const columns = strings[value.columns[0]].split(" ");
+  return value.rows.map((/** @type {unknown[]} */ cells) => {
+    /** @type {Record<string, unknown>} */
+    const row = {};
+    columns.forEach((column, i) => (row[column] = unpack(cells[i], strings)));
+    return row;
+  });
+}
+
+/** @returns {Report} */
+function readReport() {
+  const { report, strings } = JSON.parse(required("#data").textContent ?? "");
+  /** @type {Report} */
+  const unpacked = unpack(report, strings);
+  unpacked.runs.forEach((run, side) => {
+    run.kernelById = byId(run.kernels);
+    run.links = new Map(linkedKernels(unpacked).map((ids, i) => [ids[side], i + 1]));
+  });
+  return unpacked;
+}
+
+/** For #kernel-1 and so on, the kernel's id in each run. @param {Report} report */
+function linkedKernels({ runs, comparison }) {
+  return (
+    comparison?.pairs.map((pair) => [pair.before_id, pair.after_id]) ??
+    runs[0].kernels.map((kernel) => [kernel.id])
+  );
+}
+
+/** @param {string} selector */
+function required(selector) {
+  const node = document.querySelector(selector);
+  if (!(node instanceof HTMLElement)) throw new Error(`the page lacks ${selector}`);
+  return node;
+}
+
+/** @template {{id: number}} T @param {T[]} rows @returns {Map<Maybe<number>, T>} */
+function byId(rows) {
+  return new Map(rows.map((row) => [row.id, row]));
+}
+
+/** @template T, K @param {T[]} rows @param {(row: T) => K} key @returns {Map<K, T[]>} */
+function grouped(rows, key) {
+  const groups = new Map();
+  for (const row of rows) {
+    const name = key(row);
+    if (!groups.has(name)) groups.set(name, []);
+    groups.get(name).push(row);
+  }
+  return groups;
+}
+
+/** @template T @param {T[]} rows @param {(row: T) => Maybe<number>} value */
+function sum(rows, value) {
+  return rows.reduce((total, row) => total + (value(row) ?? 0), 0);
+}
+
+/** @template T @param {T[]} rows @param {(row: T) => Maybe<number>} value */
+function largest(rows, value) {
+  return rows.reduce((most, row) => Math.max(most, value(row) ?? 0), 0);
+}
+
+/** Everything that a run holds about one kernel. @param {Run} run @param {Maybe<number>} id @returns {Maybe<Subject>} */
+function subjectOf(run, id) {
+  const kernel = run.kernelById.get(id);
+  if (!kernel) return null;
+  const measurements = run.measurements[kernel.id];
+  const definitions = byId(run.metrics);
+  const metrics = (measurements?.values ?? []).flatMap((value) => {
+    const definition = definitions.get(value.metric_id);
+    return definition ? [{ ...definition, ...value }] : [];
+  });
+  return { run, kernel, diagnosis: run.diagnoses[kernel.id], measurements, metrics };
+}

@@ -1,0 +1,120 @@
+// How hard a kernel drives the hardware: speed-of-light bars and the memory chart.
+
+/** @param {Metric} metric */
+function shareOfPeak({ avg, peak, unit }) {
+  if (avg === null) return null;
+  if (unit === "%") return avg / 100;
+  return peak ? avg / peak : null;
+}
+
+/** @param {Maybe<Subject>} subject */
+function speedOfLightView(subject) {
+  const metrics = subject?.metrics.filter(
+    (metric) => metric.panel === "speed_of_light" && shareOfPeak(metric) !== null,
+  );
+  if (!metrics?.length) return null;
+  return barList(
+    metrics.map((metric) => {
+      const share = shareOfPeak(metric);
+      const amount =
+        metric.unit !== "%" &&
+        html(
+          "small",
+          "",
+          `${formatValue(metric.avg, metric.unit)} of ${formatValue(metric.peak, metric.unit)}`,
+        );
+      return {
+        label: html("span", { title: metric.about }, metric.name, amount),
+        bar: bar(share),
+        text: formatShare(share),
+      };
+    }),
+  );
+}
+
+/** @param {Maybe<Subject>} subject */
+function memoryChartView(subject) {
+  if (!subject?.metrics.some((metric) => metric.panel === "memory_chart")) return null;
+  const find = (/** @type {string} */ id) => subject.metrics.find((metric) => metric.metric === id);
+  const flows = ["l1_l2_read_bytes", "l1_l2_write_bytes", "dram_read_bytes", "dram_write_bytes"];
+  const mostBytes = largest(flows, (id) => find(id)?.avg ?? null);
+
+  /** @param {string} id @param {string} label */
+  function figure(id, label) {
+    const metric = find(id);
+    const value = metric
+      ? html("b", "", formatValue(metric.avg, metric.unit))
+      : html("em", "", "not collected");
+    return html(
+      "span",
+      { "data-metric": id, title: metric?.about ?? null },
+      html("small", "", label),
+      value,
+    );
+  }
+  /** An arrow as thick as its traffic. @param {string} id @param {string} label @param {string} direction */
+  function flow(id, label, direction) {
+    const amount = find(id)?.avg ?? null;
+    const weight = flows.includes(id) && amount ? amount / mostBytes : 0;
+    const arrow = html("i", {
+      class: `${direction}${amount ? "" : " empty"}`,
+      style: `--weight:${weight}`,
+    });
+    return html("div", "flow", arrow, figure(id, label));
+  }
+  /** @param {string} name @param {string} style @param {string} [hitRate] */
+  function unit(name, style, hitRate) {
+    return html(
+      "div",
+      `unit ${style}`,
+      html("b", "", name),
+      hitRate && figure(hitRate, "hit rate"),
+    );
+  }
+
+  return [
+    html(
+      "div",
+      "memory",
+      unit("Kernel", "across"),
+      flow("global_instructions", "global instructions", "down"),
+      flow("shared_instructions", "shared instructions", "down"),
+      unit("L1 cache", "", "l1_hit_rate"),
+      unit("Shared memory", ""),
+      html(
+        "div",
+        "flows",
+        flow("l1_l2_read_bytes", "read", "up"),
+        flow("l1_l2_write_bytes", "written", "down"),
+      ),
+      unit("L2 cache", "across", "l2_hit_rate"),
+      html(
+        "div",
+        "flows",
+        flow("dram_read_bytes", "read", "up"),
+        flow("dram_write_bytes", "written", "down"),
+      ),
+      unit("Device memory", "across"),
+    ),
+    hint("For one launch."),
+  ];
+}
+
+/** @param {Maybe<Subject>} subject */
+function rooflineTable(subject) {
+  const points = subject?.measurements?.roofline_points;
+  if (!points?.length) return null;
+  return table(
+    [
+      {
+        title: "Roof",
+        cell: (p) => html(p.is_main ? "b" : "span", "", `${p.data_type}, ${p.level}`),
+      },
+      { title: "Op/byte", style: "number", cell: (p) => formatCount(p.intensity) },
+      { title: "Gop/s", style: "number", cell: (p) => formatCount(p.gops) },
+      { title: "Of roof", style: "number", cell: (p) => formatShare(p.roof_share) },
+    ],
+    points,
+    { first: 4 },
+  );
+}

@@ -1,0 +1,85 @@
+// The page of one kernel, or of a pair in a comparison.
+
+/** @param {Maybe<Subject>} subject */
+function kernelFigures(subject) {
+  if (!subject) return null;
+  const { kernel, diagnosis, measurements } = subject;
+  const several = kernel.dispatches > 1 && kernel.time_ns !== null;
+  return [
+    figures([
+      ["Time", formatTime(kernel.time_ns)],
+      ["Of kernel time", formatShare(kernel.time_share)],
+      ["Launches", formatCount(kernel.dispatches)],
+      ["Each", several && `${formatTime(kernel.min_ns)} to ${formatTime(kernel.max_ns)}`],
+      ["First bottleneck", !diagnosis && kernel.cause],
+    ]),
+    kernel.remark && html("p", "notice", capitalised(kernel.remark)),
+    (!diagnosis || !measurements) &&
+      html(
+        "p",
+        "notice",
+        `To stay small, this page leaves out this kernel's ${diagnosis ? "metrics and source" : "details"}. `,
+        "Select it with --kernel to get a page that has them.",
+      ),
+  ];
+}
+
+/** @param {number} link @param {number} count */
+function kernelSteps(link, count) {
+  /** @param {number} to @param {string} rel @param {string} label */
+  const step = (to, rel, label) =>
+    to >= 1 && to <= count && html("a", { href: `#kernel-${to}`, rel }, label);
+  return html(
+    "p",
+    "steps",
+    html("span", "", `Kernel ${formatCount(link)} of ${formatCount(count)}`),
+    step(link - 1, "prev", "← Previous"),
+    step(link + 1, "next", "Next →"),
+  );
+}
+
+/** @param {Report} report @param {number} link from 1 */
+function kernelPage(report, link) {
+  const { runs, comparison } = report;
+  const pair = comparison?.pairs[link - 1];
+  const linked = linkedKernels(report);
+  const subjects = (linked[link - 1] ?? []).map((id, i) => subjectOf(runs[i], id));
+  const kernel = subjects.findLast(Boolean)?.kernel;
+  if (!kernel)
+    return html(
+      "div",
+      "heading",
+      html("h1", "", "No such kernel"),
+      html("a", { href: "#" }, "Back to the overview"),
+    );
+
+  const name = subjects.findLast(Boolean)?.measurements?.name ?? kernel.name;
+  const roofline = pair
+    ? comparison?.rooflines[link]?.picture
+    : subjects[0]?.measurements?.roofline;
+  const points = sideBySide(subjects, rooflineTable);
+  return [
+    html(
+      "div",
+      "heading",
+      kernelSteps(link, linked.length),
+      html("h1", "", clipped(kernel.short_name)),
+      name !== kernel.short_name &&
+        html("details", "full-name", html("summary", "", clipped(name)), html("pre", "", name)),
+      pair && pairVerdict(pair),
+      sideBySide(subjects, kernelFigures),
+    ),
+    sidesCard("findings", "What to fix", subjects, findingsView),
+    sidesCard("tree", "Top-down breakdown", subjects, treeView),
+    sidesCard("source", "Source", subjects, sourceView),
+    html(
+      "div",
+      comparison ? "" : "pairs",
+      sidesCard("speed-of-light", "Speed of light", subjects, speedOfLightView),
+      sidesCard("memory", "Memory", subjects, memoryChartView),
+      points && card("roofline", "Roofline", roofline && picture(roofline), points),
+      sidesCard("launches", "Launches", subjects, launchesView),
+    ),
+    metricsCard(subjects),
+  ];
+}

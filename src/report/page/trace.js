@@ -1,0 +1,149 @@
+// What a trace says in figures: each device's time, idling by cause, ranges and API calls.
+
+/** The causes of idling take the warm colours, and work the cool ones. @type {Record<string, string>} */
+const SPAN_COLOURS = {
+  kernel: "var(--series-0)",
+  graph: "var(--series-0)",
+  collective: "var(--series-2)",
+  copy: "var(--series-5)",
+  fill: "var(--series-5)",
+  marker: "var(--tint-0)",
+  host_work: "var(--series-4)",
+  launch: "var(--series-1)",
+  sync_wait: "var(--series-3)",
+  other_api: "var(--series-6)",
+  queued: "var(--soft)",
+};
+
+/** @param {string} kind */
+function spanColour(kind) {
+  return SPAN_COLOURS[kind] ?? "var(--quiet)";
+}
+
+/** @param {Run} run */
+function deviceTimeView(run) {
+  if (!run.timelines.length) return null;
+  const idle = grouped(run.idle, (row) => row.timeline_id);
+  const list = html("div", "");
+  const more = revealing(list, run.timelines, 4, (timeline) => {
+    const parts = [
+      { label: "Compute", value: timeline.compute_ns, colour: spanColour("kernel") },
+      {
+        label: "Communication",
+        value: timeline.communication_ns,
+        colour: spanColour("collective"),
+      },
+      { label: "Transfers", value: timeline.transfer_ns, colour: spanColour("copy") },
+      ...(idle.get(timeline.id) ?? []).map((row) => ({
+        label: `Idle: ${row.title}`,
+        value: row.idle_ns,
+        colour: spanColour(row.cause),
+      })),
+    ].filter((part) => part.value > 0);
+    const summary = [
+      timeline.label,
+      formatTime(timeline.window_ns),
+      `${formatTime(timeline.idle_ns)} idle`,
+    ];
+    return html(
+      "div",
+      "device-time",
+      html("h4", "", dotted(summary)),
+      stackedBar(parts, timeline.window_ns),
+      legend(parts.map((part) => ({ ...part, text: formatTime(part.value) }))),
+    );
+  });
+  return [list, more];
+}
+
+/** @template T @param {string} title @param {(row: T) => number} value @param {string} style @returns {Column<T>} */
+function timeColumn(title, value, style = "") {
+  return { title, style: `number ${style}`, key: value, cell: (row) => formatTime(value(row)) };
+}
+
+/** @param {Run} run */
+function coversView({ covers }) {
+  return (
+    covers.length > 0 &&
+    table(
+      [
+        {
+          title: "The host was in",
+          style: "wide",
+          cell: (row) => [
+            clipped(row.name),
+            row.marker && html("small", "", clipped(`in ${row.marker}`)),
+          ],
+        },
+        {
+          title: "Cause",
+          style: "wide optional",
+          cell: (row) => legend([{ label: row.title, colour: spanColour(row.cause) }]),
+        },
+        timeColumn("GPU idle", (row) => row.idle_ns),
+      ],
+      covers,
+      { first: 8 },
+    )
+  );
+}
+
+/** @param {Run} run */
+function rangesView({ ranges }) {
+  return (
+    ranges.length > 0 &&
+    table(
+      [
+        { title: "Range", style: "wide", key: (row) => row.name, cell: (row) => clipped(row.name) },
+        {
+          title: "Calls",
+          style: "number optional",
+          key: (row) => row.calls,
+          cell: (row) => formatCount(row.calls),
+        },
+        timeColumn("On the host", (row) => row.host_ns),
+        timeColumn("Kernels", (row) => row.kernel_ns),
+        timeColumn("GPU idle", (row) => row.idle_ns, "optional"),
+      ],
+      ranges,
+      { first: 8 },
+    )
+  );
+}
+
+/** @param {Run} run */
+function apiCallsView({ api_calls }) {
+  return (
+    api_calls.length > 0 &&
+    table(
+      [
+        { title: "Call", style: "wide", key: (row) => row.name, cell: (row) => clipped(row.name) },
+        {
+          title: "Calls",
+          style: "number optional",
+          key: (row) => row.calls,
+          cell: (row) => formatCount(row.calls),
+        },
+        timeColumn("Time", (row) => row.time_ns),
+        timeColumn("GPU idle", (row) => row.idle_ns),
+      ],
+      api_calls,
+      { first: 8 },
+    )
+  );
+}
+
+/** @param {Report} report */
+function timelinePage({ runs }) {
+  return [
+    html("div", "heading", html("h1", "", "Timeline")),
+    runs.map(
+      (run, i) =>
+        run.processes.length > 0 &&
+        card("timeline", runs.length > 1 ? SIDE_NAMES[i] : runTitle(run), timelineView(run)),
+    ),
+    sidesCard("covers", "Why the GPU was idle", runs, coversView),
+    sidesCard("ranges", "Marker ranges", runs, rangesView),
+    sidesCard("api", "API calls", runs, apiCallsView),
+  ];
+}

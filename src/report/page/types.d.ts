@@ -1,0 +1,301 @@
+// The data that src/report/html*.c embeds. Rows keep the meaning that schemas/*.sql gives them.
+
+type Maybe<T> = T | null;
+type Flag = 0 | 1;
+
+interface Report {
+  version: string;
+  runs: Run[];
+  comparison?: Comparison;
+}
+
+interface Run {
+  inputs: string[];
+  summary: string;
+  totals: [{ kernels: number; files: number }];
+  bottlenecks: Bottleneck[];
+  kernels: Kernel[];
+  metrics: MetricDefinition[];
+  roofline: Maybe<string>;
+  roofline_points: {
+    position: number;
+    kernel_id: number;
+    level: string;
+    data_type: string;
+    roof_share: Maybe<number>;
+  }[];
+  diagnostics: {
+    id: number;
+    severity: string;
+    file: Maybe<string>;
+    line: Maybe<number>;
+    message: string;
+    fix: Maybe<string>;
+  }[];
+  diagnostic_items: { diagnostic_id: number; kind: string; item: string }[];
+  whole: Diagnosis;
+  diagnoses: Record<number, Diagnosis | undefined>;
+  measurements: Record<number, Measurements | undefined>;
+  summarised: string[];
+
+  timelines: {
+    id: number;
+    label: string;
+    window_ns: number;
+    compute_ns: number;
+    communication_ns: number;
+    transfer_ns: number;
+    idle_ns: number;
+  }[];
+  idle: { timeline_id: number; cause: string; title: string; idle_ns: number }[];
+  covers: { cause: string; title: string; name: string; marker: Maybe<string>; idle_ns: number }[];
+  ranges: { name: string; calls: number; host_ns: number; kernel_ns: number; idle_ns: number }[];
+  api_calls: { name: string; calls: number; time_ns: number; idle_ns: number }[];
+  processes: TraceProcess[];
+  lanes: { id: number; process: Maybe<number>; depth: number; label: string }[];
+  spans: Span[];
+  tracks: Track[];
+  points: TrackPoint[];
+  trace_detail: { summary: Maybe<string> }[];
+  threads: {
+    id: number;
+    label: string;
+    source: string;
+    time_ns: Maybe<number>;
+    samples: Maybe<number>;
+  }[];
+  frames: Frame[];
+  functions: HotFunction[];
+
+  // Added by the page.
+  kernelById: Map<Maybe<number>, Kernel>;
+  links: Map<Maybe<number>, number>;
+}
+
+interface Kernel {
+  id: number;
+  short_name: string;
+  name: string;
+  dispatches: number;
+  time_ns: Maybe<number>;
+  time_share: Maybe<number>;
+  min_ns: Maybe<number>;
+  max_ns: Maybe<number>;
+  remark: Maybe<string>;
+  cause: Maybe<string>;
+  saved_ns: Maybe<number>;
+}
+interface Verdict {
+  id: number;
+  title: string;
+  at_limit: Flag;
+  saved_share: Maybe<number>;
+  saved_ns: Maybe<number>;
+  confidence: string;
+  place: Maybe<string>;
+}
+interface Bottleneck extends Verdict {
+  position: number;
+  kernel_id: Maybe<number>;
+  run_share: Maybe<number>;
+}
+interface Finding extends Verdict {
+  cause: string;
+  doubt: Maybe<string>;
+  why: string;
+  fix: string;
+  symptoms: Maybe<string>;
+}
+interface Evidence {
+  finding_id: number;
+  name: string;
+  value: Maybe<number>;
+  unit: string;
+}
+interface Place {
+  file: Maybe<string>;
+  line: Maybe<number>;
+  address: Maybe<number>;
+}
+interface BlamedLine extends Place {
+  finding_id: Maybe<number>;
+  breakdown_id: Maybe<number>;
+  text: Maybe<string>;
+  share: number;
+}
+interface TreeNode {
+  id: number;
+  parent_id: Maybe<number>;
+  depth: number;
+  node: string;
+  title: string;
+  share: number;
+  note: Maybe<string>;
+  finding_id: Maybe<number>;
+  is_notable: Flag;
+  is_heaviest: Flag;
+}
+interface Diagnosis {
+  findings: Finding[];
+  evidence: Evidence[];
+  lines: BlamedLine[];
+  tree: TreeNode[];
+}
+
+interface MetricDefinition {
+  id: number;
+  metric: string;
+  name: string;
+  panel: string;
+  panel_name: string;
+  unit: string;
+  better: Maybe<string>;
+  about: Maybe<string>;
+  formula: Maybe<string>;
+}
+interface MetricValue {
+  metric_id: number;
+  avg: Maybe<number>;
+  min: Maybe<number>;
+  max: Maybe<number>;
+  peak: Maybe<number>;
+}
+type Metric = MetricDefinition & MetricValue;
+interface Heat extends Place {
+  text: Maybe<string>;
+  reason: string;
+  samples: number;
+}
+interface LaunchTime {
+  position: number;
+  duration_ns: number;
+}
+interface LaunchGroup {
+  device: Maybe<number>;
+  rank: Maybe<number>;
+  dispatches: number;
+  time_ns: Maybe<number>;
+  min_ns: Maybe<number>;
+  max_ns: Maybe<number>;
+  blocks: Maybe<number>;
+  block_size: Maybe<number>;
+  is_first_call: Flag;
+}
+interface Measurements {
+  name: string;
+  values: MetricValue[];
+  roofline: Maybe<string>;
+  roofline_points: {
+    level: string;
+    data_type: string;
+    is_main: Flag;
+    intensity: Maybe<number>;
+    gops: number;
+    roof_share: Maybe<number>;
+  }[];
+  groups: LaunchGroup[];
+  times: LaunchTime[];
+  reasons: { reason: string; samples: number }[];
+  heat: Heat[];
+  context: { file: string; line: number; text: string }[];
+}
+
+interface TraceProcess {
+  process: Maybe<number>;
+  label: Maybe<string>;
+  duration: number;
+  gpu_start: Maybe<number>;
+  gpu_duration: Maybe<number>;
+}
+interface Span {
+  row_id: number;
+  start: number;
+  duration: number;
+  kind: string;
+  name: Maybe<string>;
+  events: number;
+  busy_ns: number;
+}
+interface Track {
+  id: number;
+  process: Maybe<number>;
+  name: string;
+  unit: Maybe<string>;
+  min: Maybe<number>;
+  max: Maybe<number>;
+}
+interface TrackPoint {
+  track_id: number;
+  time: number;
+  value: number;
+}
+interface Frame {
+  thread_id: number;
+  depth: number;
+  name: string;
+  start: number;
+  share: number;
+  total_ns: Maybe<number>;
+  total_samples: Maybe<number>;
+  on_hot_path: Flag;
+}
+interface HotFunction {
+  name: string;
+  self_ns: Maybe<number>;
+  total_ns: Maybe<number>;
+  self_samples: Maybe<number>;
+  total_samples: Maybe<number>;
+  self_share: Maybe<number>;
+  total_share: Maybe<number>;
+}
+
+interface Comparison {
+  pairs: Pair[];
+  rooflines: Record<number, { picture: Maybe<string> } | undefined>;
+}
+interface Pair {
+  link: number;
+  before_id: Maybe<number>;
+  after_id: Maybe<number>;
+  before_ns: Maybe<number>;
+  after_ns: Maybe<number>;
+  verdict: string;
+  cause: Maybe<string>;
+}
+
+// The page's own types.
+
+type Child = Node | string | false | null | undefined | Child[];
+type Attributes = Record<string, string | number | boolean | null | (() => void)>;
+interface Subject {
+  run: Run;
+  kernel: Kernel;
+  diagnosis?: Diagnosis;
+  measurements?: Measurements;
+  metrics: Metric[];
+}
+interface View {
+  hash: string;
+  title: string;
+  page: (report: Report) => Child;
+}
+interface Part {
+  label: string;
+  value: number;
+  colour: string;
+}
+interface Column<T> {
+  title: string;
+  style?: string;
+  key?: (row: T) => Maybe<number | string>;
+  cell: (row: T) => Child;
+}
+interface TimeWindow {
+  start: number;
+  end: number;
+  width: number;
+}
+interface Lane {
+  draw(view: TimeWindow): Child;
+  inspect(time: number, slack: number): string;
+}

@@ -1,0 +1,44 @@
+// Profiles written for the tests.
+
+export const HOSTILE = `</script><!--<img src=x onerror=alert(1)>"'&amp;\\`;
+export const LONG_NAME = `long_${"VeryLongWord".repeat(340)}`;
+
+const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
+
+/** rocprof's counter table. U+0001 in a name becomes a byte that UTF-8 forbids. */
+export function counterTable(names, dispatches) {
+  const lines = ["Index,KernelName,gpu-id,grd,wgr,SQ_WAVES,TCC_HIT_sum,TCC_MISS_sum,BeginNs,EndNs"];
+  const cells = names.map(quoted);
+  for (let i = 0, now = 1e6; i < dispatches; i++) {
+    const kernel = i % names.length;
+    const duration = 20000 + 50 * (names.length - kernel) + ((i * 7919) % 997);
+    lines.push([i, cells[kernel], 0, 1024, 256, 16, 900, 100, now, now + duration].join());
+    now += duration + 5000;
+  }
+  return Buffer.from(`${lines.join("\n")}\n`).map((byte) => (byte === 1 ? 0xff : byte));
+}
+
+/** A PyTorch trace in which the host loads a batch before each kernel, while the GPU idles. */
+export function torchTrace(kernel, marker, steps) {
+  const traceEvents = [];
+  for (let step = 0; step < steps; step++) {
+    const ts = 1e6 + 1000 * step;
+    const host = { ph: "X", pid: 100, tid: 100 };
+    const args = { correlation: step + 1 };
+    traceEvents.push(
+      { ...host, cat: "user_annotation", name: marker, ts, dur: 600 },
+      { ...host, cat: "cuda_runtime", name: "cudaLaunchKernel", ts: ts + 610, dur: 10, args },
+      {
+        ph: "X",
+        pid: 0,
+        tid: 7,
+        cat: "kernel",
+        name: kernel,
+        ts: ts + 630,
+        dur: 300,
+        args: { ...args, device: 0, stream: 7 },
+      },
+    );
+  }
+  return JSON.stringify({ schemaVersion: 1, traceEvents });
+}
