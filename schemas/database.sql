@@ -24,6 +24,13 @@ CREATE TABLE device_property (
     value     REAL NOT NULL
 );
 
+-- Every counter that the input holds.
+CREATE TABLE counter (
+    id   INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    unit TEXT
+);
+
 CREATE TABLE kernel (
     id          INTEGER PRIMARY KEY,
     position    INTEGER NOT NULL, -- 1 takes the most time

@@ -172,8 +172,10 @@ bool analysis_finish(struct analysis *analysis)
         return false;
     report_missing_data(analysis);
     store_catalogue(&analysis->db, run);
-    if (analysis->options.with_detail)
+    if (analysis->options.with_detail) {
+        store_counter_names(&analysis->db, run);
         store_source_text(&analysis->db, &run->sites);
+    }
     store_diagnostics(&analysis->db, &run->diagnostics, analysis->import_diagnostic_count);
     return check_database(analysis);
 }

@@ -15,16 +15,15 @@ static int compare_names(const void *left, const void *right)
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-// The file that should have held the counters: the first that has any, else the first profile.
+// The file that should have held the counters: the largest that has any, else the first profile.
 static const char *counter_file(const struct run *run)
 {
-    const char *first = NULL;
-    VEC_EACH (input, &run->inputs) {
-        if (input->has_counters)
-            return input->path;
-        first = !first && input->format ? input->path : first;
-    }
-    return first;
+    const struct run_input *best = NULL;
+    VEC_EACH (input, &run->inputs)
+        if (input->format &&
+            (!best || (input->has_counters && (!best->has_counters || input->size > best->size))))
+            best = input;
+    return best ? best->path : NULL;
 }
 
 static void sort_missing(const struct graph *graph, const struct shortfall *shortfall,
@@ -139,6 +138,25 @@ static void report_missing_lines(struct analysis *analysis)
                      "the input has no samples by instruction", "samples");
 }
 
+// Some causes leave no mark in a vendor's counters, however many are collected.
+static void report_unseen(struct analysis *analysis, const struct program *program)
+{
+    struct diagnostics *diagnostics = &analysis->run.diagnostics;
+    VEC_EACH (entry, &program->scope.definitions) {
+        const char *cause = (*entry)->block->id;
+        if (!definition_field(*entry, "unseen") ||
+            db_number(&analysis->db, "SELECT count(*) FROM finding WHERE cause = ?", "t", cause) >
+                0)
+            continue;
+        diagnostic_add_skipped(
+            diagnostics,
+            diagnose(diagnostics, SEVERITY_NOTE, "not_observable", NULL, 0,
+                     "this GPU's counters cannot show some causes; `gpuanalyze explain "
+                     "CAUSE` says why"),
+            cause);
+    }
+}
+
 void report_missing_data(struct analysis *analysis)
 {
     VEC_EACH (entry, &analysis->engines.list) {
@@ -149,6 +167,8 @@ void report_missing_data(struct analysis *analysis)
         report_shortfall(analysis, program, &program->panel_graph, &engine->unmeasured,
                          analysis->options.panels_are_the_result ? SEVERITY_WARNING : SEVERITY_NOTE,
                          "some metrics could not be worked out");
+        if (analysis->run.counters.count)
+            report_unseen(analysis, program);
     }
     report_missing_lines(analysis);
 }

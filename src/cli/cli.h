@@ -57,6 +57,11 @@ void print_diagnostics(struct arguments *arguments, struct db *db);
 enum exit_status strict_status(const struct arguments *arguments,
                                const struct diagnostics *diagnostics);
 
+// documents.c. The writer for the command and --format; NULL after printing which there are.
+const struct report_writer *writer_or_usage_error(const struct arguments *arguments);
+enum exit_status write_document(struct arguments *arguments, struct analysis *analysis,
+                                const struct report_writer *writer);
+
 // progress.c: analyse_paths with a progress bar on a terminal.
 bool analyse_with_progress(struct analysis *analysis, const char *const *paths, size_t count,
                            struct analysis_options options);

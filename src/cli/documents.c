@@ -23,8 +23,8 @@ static bool has_panels(struct analysis *analysis, const char *panels)
     return true;
 }
 
-static enum exit_status write_document(struct arguments *arguments, struct analysis *analysis,
-                                       const struct report_writer *writer)
+enum exit_status write_document(struct arguments *arguments, struct analysis *analysis,
+                                const struct report_writer *writer)
 {
     struct output *output = output_open(arguments, &analysis->run);
     if (!output)
@@ -39,7 +39,7 @@ static enum exit_status write_document(struct arguments *arguments, struct analy
     return output_close(output, strict_status(arguments, &analysis->run.diagnostics));
 }
 
-static enum exit_status run_document(struct arguments *arguments)
+const struct report_writer *writer_or_usage_error(const struct arguments *arguments)
 {
     const char *document = arguments->command->name;
     const struct report_writer *writer = report_writer_for(document, arguments->format);
@@ -49,8 +49,15 @@ static enum exit_status run_document(struct arguments *arguments)
         usage_error("'%s' has no format '%s'; it has: %s", document, arguments->format,
                     buffer_text(&formats));
         buffer_free(&formats);
-        return EXIT_UNUSABLE;
     }
+    return writer;
+}
+
+static enum exit_status run_document(struct arguments *arguments)
+{
+    const struct report_writer *writer = writer_or_usage_error(arguments);
+    if (!writer)
+        return EXIT_UNUSABLE;
     struct analysis_options options = arguments->analysis;
     options.with_panels = writer->needs & NEEDS_PANELS;
     options.with_detail = writer->needs & NEEDS_DETAIL;
@@ -58,8 +65,9 @@ static enum exit_status run_document(struct arguments *arguments)
     bool analysed = analyse_with_progress(&analysis, arguments->operands.items,
                                           arguments->operands.count, options) &&
                     has_panels(&analysis, arguments->report.panels);
-    enum exit_status status = analysed ? write_document(arguments, &analysis, writer)
-                                       : fail_with(arguments, document, &analysis.run.diagnostics);
+    enum exit_status status =
+        analysed ? write_document(arguments, &analysis, writer)
+                 : fail_with(arguments, writer->document, &analysis.run.diagnostics);
     analysis_close(&analysis);
     return status;
 }
@@ -81,5 +89,10 @@ enum exit_status run_metrics(struct arguments *arguments)
         return usage_error("--each-dispatch needs --format json or csv");
     arguments->analysis.panels_are_the_result = true;
     arguments->analysis.with_each_dispatch = arguments->report.each_dispatch;
+    return run_document(arguments);
+}
+
+enum exit_status run_check(struct arguments *arguments)
+{
     return run_document(arguments);
 }

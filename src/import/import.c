@@ -92,7 +92,7 @@ static void probe_file(struct import *import, const struct found_file *file)
     else
         input.open_source = source;
     if (input.importer) {
-        run_note_input(run, input.path, input.importer->format);
+        run_note_input(run, input.path, input.importer->format)->size = file->size;
         import->bytes_total += file->size;
         VEC_PUSH(&import->inputs, input);
     } else {

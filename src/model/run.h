@@ -31,6 +31,7 @@ struct counter {
 // A file that was read.
 struct run_input {
     const char *path, *format;
+    uint64_t size; // as stored; 0 for a pipe
     bool has_counters, has_sites;
 };
 

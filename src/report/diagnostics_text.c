@@ -83,3 +83,10 @@ void text_put_diagnostics(struct terminal *terminal, struct db *db, bool in_full
             put_fix(terminal, row_text(rows, "fix"), in_full);
     }
 }
+
+void text_put_diagnostics_section(struct terminal *terminal, struct db *db)
+{
+    if (db_number(db, "SELECT count(*) FROM diagnostic", "") > 0)
+        terminal_end_line(terminal);
+    text_put_diagnostics(terminal, db, false);
+}

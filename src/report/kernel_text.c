@@ -1,12 +1,11 @@
 // One kernel's tree, facts and lines as text.
 #include "report/text_parts.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "base/quantity.h"
 
-enum { SHARE_COLUMN = 38, BAR_WIDTH = 16, MOST_LINES = 3, MOST_GROUPS = 4 };
+enum { SHARE_COLUMN = 38, BAR_WIDTH = 16, MOST_GROUPS = 4 };
 // Smaller branches are folded into one row, and those up to SMALLEST_OPENED are not opened.
 static const double SMALLEST_SHOWN = 0.05, SMALLEST_OPENED = 0.15;
 
@@ -18,17 +17,6 @@ void text_put_labelled(struct terminal *terminal, const char *label, const char 
     terminal_put(terminal, STYLE_DIM, label);
     terminal_move_to(terminal, TEXT_INDENT + TEXT_LABEL_WIDTH);
     terminal_put_wrapped(terminal, STYLE_PLAIN, text, TEXT_INDENT + TEXT_LABEL_WIDTH);
-}
-
-static const char *place_of(sqlite3_stmt *line, struct arena *arena)
-{
-    const char *file = row_text(line, "file");
-    if (row_text(line, "line"))
-        return arena_printf(arena, "%s:%s", file ? path_base_name(file) : "line",
-                            row_text(line, "line"));
-    return row_text(line, "address")
-               ? arena_printf(arena, "+0x%" PRIx64, row_integer(line, "address"))
-               : NULL;
 }
 
 struct branch {
@@ -61,7 +49,8 @@ static void put_branch(struct tree_printer *tree, const char *prefix, const stru
     }
     if (branch->note && terminal->width > share_column + BAR_WIDTH + 24) {
         terminal_move_to(terminal, share_column + BAR_WIDTH + 11);
-        terminal_put_clipped(terminal, STYLE_DIM, branch->note, terminal_room(terminal));
+        terminal_put_wrapped(terminal, STYLE_DIM, branch->note, terminal->column);
+        return;
     }
     terminal_end_line(terminal);
 }
@@ -73,7 +62,7 @@ static const char *note_of(struct tree_printer *tree, sqlite3_stmt *node)
                   "SELECT * FROM blamed_line WHERE kernel_id = ? AND finding_id IS NULL"
                   " AND breakdown_id = ? ORDER BY rowid LIMIT 1",
                   "ii", tree->kernel, row_integer(node, "id"));
-    const char *place = db_next(tree->db, line) ? place_of(line, &tree->arena) : NULL;
+    const char *place = db_next(tree->db, line) ? place_of_line(line, &tree->arena) : NULL;
     const char *note = row_text(node, "note");
     return place && note ? arena_printf(&tree->arena, "%s  %s", place, note)
                          : arena_strdup(&tree->arena, place ? place : note);
@@ -207,18 +196,14 @@ bool text_put_lines(struct terminal *terminal, struct db *db, int64_t kernel, in
     table_add_column(&table, "", ALIGN_RIGHT | MAY_SHRINK);
     table_add_column(&table, "", MAY_SHRINK);
     table_add_column(&table, "", ALIGN_RIGHT);
-    sqlite3_stmt *rows =
-        db_select(db,
-                  "SELECT * FROM blamed_line WHERE kernel_id = ? AND finding_id IS ? AND"
-                  " breakdown_id IS NULL AND share >= 0.05 ORDER BY rowid LIMIT ?",
-                  "iin", kernel, finding, MOST_LINES);
+    sqlite3_stmt *rows = select_main_lines(db, kernel, finding);
     while (db_next(db, rows)) {
         const char *text = row_text(rows, "text");
-        table_add(&table, STYLE_ACCENT, place_of(rows, &table.arena));
+        table_add(&table, STYLE_ACCENT, place_of_line(rows, &table.arena));
         table_printf(&table, STYLE_PLAIN, "│ %.*s",
                      SLICE_ARGS(slice_trim(slice_of(text ? text : ""))));
         table_printf(&table, STYLE_DIM, "%s of %s", quantity_share(row_number(rows, "share")).text,
-                     finding == INT64_MIN ? "samples" : "this");
+                     finding == INT64_MIN ? "samples" : "the blame");
     }
     bool any = table.cells.count > 0;
     table_write(&table, terminal, TEXT_INDENT);

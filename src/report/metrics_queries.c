@@ -36,7 +36,7 @@ sqlite3_stmt *select_dispatch_metrics(struct db *db, const struct report_options
 {
     return db_select(
         db,
-        "SELECT m.metric AS id, value, metric_id AS _metric_id FROM dispatch_metric"
+        "SELECT m.metric AS id, value FROM dispatch_metric"
         " JOIN metric AS m ON m.id = metric_id WHERE dispatch_id = ?2 AND " IN_CHOSEN_PANEL
         " ORDER BY metric_id",
         "ti", options->panels, dispatch);

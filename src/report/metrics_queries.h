@@ -10,7 +10,7 @@ sqlite3_stmt *select_kernel_metrics(struct db *db, const struct report_options *
                                     int64_t kernel);
 // _id, dispatch, kernel, gpu, rank, duration_ns
 sqlite3_stmt *select_dispatches(struct db *db, const struct report_options *options);
-// id, value, _metric_id
+// id, value
 sqlite3_stmt *select_dispatch_metrics(struct db *db, const struct report_options *options,
                                       int64_t dispatch);
 

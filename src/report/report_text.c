@@ -20,14 +20,9 @@ static void put_bottleneck(struct terminal *terminal, struct db *db, sqlite3_stm
                            struct intern *shown)
 {
     int64_t kernel = row_integer(row, "kernel_id");
-    double time = row_number(row, "kernel_time_ns");
     struct buffer heading = {0};
-    buffer_add(&heading, row_text(row, kernel == INT64_MIN ? "title" : "short_name"));
-    if (!isnan(time))
-        buffer_printf(&heading, " · %s", quantity_time(time).text);
-    buffer_add(&heading, " · ");
-    add_gain(&heading, row);
-    terminal_heading(terminal, "%s. %s", row_text(row, "position"), buffer_text(&heading));
+    add_bottleneck_heading(&heading, row);
+    terminal_heading(terminal, "%s", buffer_text(&heading));
     buffer_free(&heading);
 
     bool is_new = mark_shown(shown, kernel);
@@ -82,8 +77,7 @@ static void put_ranking(struct terminal *terminal, struct db *db,
         return;
     terminal_end_line(terminal);
     if (!(count > 0))
-        terminal_put_wrapped(terminal, STYLE_PLAIN,
-                             "No bottleneck shows in what this input measures.", 0);
+        terminal_put_wrapped(terminal, STYLE_PLAIN, NO_BOTTLENECK, 0);
     struct table table = {0};
     fill_bottleneck_table(&table, db, limit);
     table_write(&table, terminal, 1);
@@ -110,18 +104,21 @@ static void put_kernels(struct terminal *terminal, struct db *db, int64_t limit)
     put_how_many_more(terminal, count, limit);
 }
 
+void text_put_run_summary(struct terminal *terminal, struct db *db)
+{
+    struct buffer summary = {0};
+    add_run_summary(&summary, db);
+    terminal_put_wrapped(terminal, STYLE_BOLD, buffer_text(&summary), 0);
+    buffer_free(&summary);
+}
+
 void write_report_text(struct db *db, const struct report_options *options, FILE *out)
 {
     struct terminal terminal = terminal_on(out, options);
-    struct buffer summary = {0};
-    add_run_summary(&summary, db);
-    terminal_put_wrapped(&terminal, STYLE_BOLD, buffer_text(&summary), 0);
-    buffer_free(&summary);
+    text_put_run_summary(&terminal, db);
     put_ranking(&terminal, db, options);
     text_put_timelines(&terminal, db, report_limit(options, USUAL_ROWS));
     put_kernels(&terminal, db, report_limit(options, USUAL_ROWS));
     text_put_stacks(&terminal, db, options);
-    if (db_number(db, "SELECT count(*) FROM diagnostic", "") > 0)
-        terminal_end_line(&terminal);
-    text_put_diagnostics(&terminal, db, false);
+    text_put_diagnostics_section(&terminal, db);
 }

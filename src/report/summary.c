@@ -1,5 +1,6 @@
 #include "report/summary.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/quantity.h"
@@ -121,7 +122,7 @@ void fill_kernel_table(struct table *table, struct db *db, int64_t limit)
     }
 }
 
-void add_gain(struct buffer *out, sqlite3_stmt *finding)
+static void add_gain(struct buffer *out, sqlite3_stmt *finding)
 {
     double share = row_number(finding, "saved_share"), speedup = 1 / (1 - share);
     if (row_integer(finding, "at_limit"))
@@ -133,6 +134,16 @@ void add_gain(struct buffer *out, sqlite3_stmt *finding)
     else
         buffer_printf(out, "about %.0f%% less time if fixed", 100 * share);
     buffer_printf(out, " (%s confidence)", row_text(finding, "confidence"));
+}
+
+void add_bottleneck_heading(struct buffer *out, sqlite3_stmt *row)
+{
+    double time = row_number(row, "kernel_time_ns");
+    buffer_printf(out, "%s. %s · ", row_text(row, "position"),
+                  row_text(row, row_text(row, "short_name") ? "short_name" : "title"));
+    if (!isnan(time))
+        buffer_printf(out, "%s · ", quantity_time(time).text);
+    add_gain(out, row);
 }
 
 size_t add_diagnostic_items(struct buffer *out, struct db *db, int64_t diagnostic, const char *kind,
@@ -150,4 +161,23 @@ size_t add_diagnostic_items(struct buffer *out, struct db *db, int64_t diagnosti
     VEC_FREE(&items);
     arena_free(&arena);
     return count;
+}
+
+const char *place_of_line(sqlite3_stmt *line, struct arena *arena)
+{
+    const char *file = row_text(line, "file");
+    if (row_text(line, "line"))
+        return arena_printf(arena, "%s:%s", file ? path_base_name(file) : "line",
+                            row_text(line, "line"));
+    return row_text(line, "address")
+               ? arena_printf(arena, "+0x%" PRIx64, row_integer(line, "address"))
+               : NULL;
+}
+
+sqlite3_stmt *select_main_lines(struct db *db, int64_t kernel, int64_t finding)
+{
+    return db_select(db,
+                     "SELECT * FROM blamed_line WHERE kernel_id = ? AND finding_id IS ? AND"
+                     " breakdown_id IS NULL AND share >= 0.05 ORDER BY rowid LIMIT 3",
+                     "ii", kernel, finding);
 }

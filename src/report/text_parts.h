@@ -9,6 +9,9 @@ enum { TEXT_INDENT = 3, TEXT_LABEL_WIDTH = 6 };
 void text_put_labelled(struct terminal *terminal, const char *label, const char *text);
 // With `in_full`, every missing name and the whole command; else what fits in a few lines.
 void text_put_diagnostics(struct terminal *terminal, struct db *db, bool in_full);
+// In brief, after a blank line.
+void text_put_diagnostics_section(struct terminal *terminal, struct db *db);
+void text_put_run_summary(struct terminal *terminal, struct db *db);
 // The kernel's tree, with small shares folded away.
 void text_put_breakdown(struct terminal *terminal, struct db *db, int64_t kernel);
 // How the kernel's launches differ, its place on the roofline, and any remark.

@@ -19,6 +19,13 @@ void store_catalogue(struct db *db, const struct run *run)
     }
 }
 
+void store_counter_names(struct db *db, const struct run *run)
+{
+    for (uint32_t id = 0; id < run->counters.count; id++)
+        db_run(db, "INSERT INTO counter (id, name, unit) VALUES (?, ?, ?)", "utt", id,
+               intern_text(&run->counter_names, id), run->counters.items[id].unit);
+}
+
 void store_source_text(struct db *db, const struct sites *sites)
 {
     for (uint32_t id = 0; id < sites->texts.count; id++) {
