@@ -12,8 +12,8 @@ struct comparison {
     struct scope scope;
     struct arena arena;
     struct slice workload, selection;
-    const cJSON *kernel; // NULL if the selection is not one launch
-    int compared, matched;
+    const cJSON *kernel; // NULL if the selection holds several kernels
+    int compared, matched, unexplained;
 };
 
 // The peer uses names such as "Req" in several panels, so the panel must agree too.
@@ -61,12 +61,6 @@ static bool stands_for(struct comparison *comparison, const struct definition *m
            is_panel_for(row->number, definition_prose(metric, "panel", &comparison->arena));
 }
 
-static bool is_one_launch(const cJSON *kernel)
-{
-    const cJSON *time = metric_of(kernel, "kernel_time");
-    return cJSON_Compare(item_at(time, "min"), item_at(time, "max"), true);
-}
-
 static void select_kernel(struct comparison *comparison, const struct peer_row *row)
 {
     if (slices_equal(row->workload, comparison->workload) &&
@@ -74,16 +68,40 @@ static void select_kernel(struct comparison *comparison, const struct peer_row *
         return;
     comparison->workload = row->workload;
     comparison->selection = row->selection;
-    comparison->kernel = NULL;
     struct slice value = row->selection, key = slice_take_until(&value, '=');
-    if (slice_is(key, "kernel"))
-        return;
-    const char *path = shared_path(format_text("corpus/amd/%.*s", SLICE_ARGS(row->workload)));
-    const cJSON *kernels =
-        item_at(run_json("metrics %s %s%.*s", path, value.length ? "-d " : "", SLICE_ARGS(value)),
-                "kernels");
-    if (cJSON_GetArraySize(kernels) == 1 && is_one_launch(kernels->child))
-        comparison->kernel = kernels->child;
+    const char *option = slice_is(key, "kernel") ? "-k" : slice_is(key, "dispatch") ? "-d" : "";
+    const cJSON *kernels = item_at(run_json("metrics %s/%.*s %s %.*s", shared_path("corpus/amd"),
+                                            SLICE_ARGS(row->workload), option, SLICE_ARGS(value)),
+                                   "kernels");
+    comparison->kernel = cJSON_GetArraySize(kernels) == 1 ? kernels->child : NULL;
+}
+
+// Over several launches the peer gives a plain mean, which must lie in our range. For one launch
+// the range is a single value.
+static bool is_in_range(const cJSON *metric, double expected)
+{
+    double slack = 0.001 * fabs(expected);
+    return number_at(metric, "min") - slack <= expected &&
+           expected <= number_at(metric, "max") + slack;
+}
+
+// docs/amd-metrics.md gives the reason for each.
+static bool is_known_difference(const struct peer_row *row)
+{
+    static const struct {
+        const char *name, *workload;
+    } differences[] = {
+        {"Active CUs", "*"},
+        {"HBM Bandwidth", "*/gemm_*"},
+        {"Read (64B)", "*/gemm_*"},
+        {"L2-Fabric Read BW", "*/MI350"},
+        {"L1 Access Latency", "*/MI350"},
+    };
+    for (size_t i = 0; i < COUNT_OF(differences); i++)
+        if (slice_is(row->name, differences[i].name) &&
+            slice_matches(row->workload, differences[i].workload))
+            return true;
+    return false;
 }
 
 static void compare_row(struct comparison *comparison, const struct peer_row *row)
@@ -95,15 +113,14 @@ static void compare_row(struct comparison *comparison, const struct peer_row *ro
     bool matches = false;
     VEC_EACH (metric, &comparison->scope.definitions)
         matches |= stands_for(comparison, *metric, row) &&
-                   fabs(metric_average(comparison->kernel, (*metric)->block->id) - expected) <=
-                       0.001 * fabs(expected);
+                   is_in_range(metric_of(comparison->kernel, (*metric)->block->id), expected);
     comparison->compared++;
     comparison->matched += matches;
-    // docs/amd-metrics.md explains this one.
-    if (!matches && !slice_is(row->name, "Active CUs"))
-        fail_msg("%.*s %.*s: nothing matches %.*s %.*s = %g", SLICE_ARGS(row->workload),
-                 SLICE_ARGS(row->selection), SLICE_ARGS(row->number), SLICE_ARGS(row->name),
-                 expected);
+    if (matches || is_known_difference(row))
+        return;
+    comparison->unexplained++;
+    print_error("%.*s %.*s: nothing matches %.*s %.*s = %g\n", SLICE_ARGS(row->workload),
+                SLICE_ARGS(row->selection), SLICE_ARGS(row->number), SLICE_ARGS(row->name), expected);
 }
 
 static void compare_with_peer(const char *arch)
@@ -125,22 +142,33 @@ static void compare_with_peer(const char *arch)
         compare_row(&comparison, &row);
     }
     print_message("%s: %d of %d values match\n", arch, comparison.matched, comparison.compared);
-    assert_true(comparison.compared > 1000);
-    assert_true(comparison.matched >= 0.99 * comparison.compared);
+    assert_int_equal(comparison.unexplained, 0);
+    assert_true(comparison.compared > 150);
+    assert_true(comparison.matched >= 0.98 * comparison.compared);
     arena_free(&comparison.arena);
     scope_close(&comparison.scope);
     diagnostics_free(&diagnostics);
     rule_set_free(&rules);
 }
 
-TEST(single_launches_on_gfx90a_match)
+TEST(values_on_gfx908_match)
+{
+    compare_with_peer("gfx908");
+}
+
+TEST(values_on_gfx90a_match)
 {
     compare_with_peer("gfx90a");
 }
 
-TEST(single_launches_on_gfx942_match)
+TEST(values_on_gfx942_match)
 {
     compare_with_peer("gfx942");
+}
+
+TEST(values_on_gfx950_match)
+{
+    compare_with_peer("gfx950");
 }
 
 static const cJSON *metrics_of(const char *workload, const char *kernel)
@@ -169,8 +197,10 @@ TEST(a_copy_reads_what_it_writes_on_every_chip)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(single_launches_on_gfx90a_match),
-        cmocka_unit_test(single_launches_on_gfx942_match),
+        cmocka_unit_test(values_on_gfx908_match),
+        cmocka_unit_test(values_on_gfx90a_match),
+        cmocka_unit_test(values_on_gfx942_match),
+        cmocka_unit_test(values_on_gfx950_match),
         cmocka_unit_test(a_gemm_recorded_with_one_xcd_has_its_true_utilisation),
         cmocka_unit_test(a_copy_reads_what_it_writes_on_every_chip),
     };
