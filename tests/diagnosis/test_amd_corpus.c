@@ -139,6 +139,25 @@ TEST(a_stencil_is_at_the_memory_limit_by_its_fetch_size_alone)
         "dram_bandwidth");
 }
 
+TEST(the_user_can_describe_a_gpu_that_the_files_do_not)
+{
+    const char *path = workload("rocprof-v1/laplacian_kernel3");
+    assert_string_equal(first_cause(kernel_named(run_json("report %s", path), "laplacian")), "");
+    assert_string_equal(
+        first_cause(kernel_named(run_json("report %s --set memory_gbps=1638", path), "laplacian")),
+        "dram_bandwidth");
+}
+
+TEST(either_kind_of_pc_sample_gives_the_line_that_waits)
+{
+    const cJSON *trapped = report_on("pc-sampling/pc_sampling_host_trap_debug.csv");
+    assert_string_equal(text_at(trapped, "kernels.0.findings.0.cause"), "memory_latency");
+    assert_near(number_at(trapped, "kernels.0.findings.0.lines.0.line"), 44, 0);
+    const cJSON *stochastic = report_on("pc-sampling/pc_sampling_stochastic_debug.csv");
+    assert_string_equal(text_at(stochastic, "kernels.0.findings.0.confidence"), "low");
+    assert_near(number_at(stochastic, "kernels.0.findings.0.lines.0.line"), 82, 0);
+}
+
 TEST(an_undescribed_gpu_gets_no_guess)
 {
     const cJSON *report = report_on("rocprof-v3/llama_decode_gfx1151");
@@ -160,6 +179,8 @@ int main(void)
         cmocka_unit_test(a_slow_first_launch_gives_no_cause_of_the_steady_state),
         cmocka_unit_test(raw_and_derived_counters_agree_that_a_naive_gemm_waits_on_its_cache),
         cmocka_unit_test(a_stencil_is_at_the_memory_limit_by_its_fetch_size_alone),
+        cmocka_unit_test(the_user_can_describe_a_gpu_that_the_files_do_not),
+        cmocka_unit_test(either_kind_of_pc_sample_gives_the_line_that_waits),
         cmocka_unit_test(an_undescribed_gpu_gets_no_guess),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -120,7 +120,8 @@ static void compare_row(struct comparison *comparison, const struct peer_row *ro
         return;
     comparison->unexplained++;
     print_error("%.*s %.*s: nothing matches %.*s %.*s = %g\n", SLICE_ARGS(row->workload),
-                SLICE_ARGS(row->selection), SLICE_ARGS(row->number), SLICE_ARGS(row->name), expected);
+                SLICE_ARGS(row->selection), SLICE_ARGS(row->number), SLICE_ARGS(row->name),
+                expected);
 }
 
 static void compare_with_peer(const char *arch)

@@ -115,8 +115,12 @@ static void add_sample(struct samples *samples)
     size_t known = sites->list.count;
     uint32_t site = site_of(samples, kernel);
     sites_add(sites, site, sites_column(sites, kernel, "samples"), 1);
-    if (!samples->is_stochastic)
+    if (!samples->is_stochastic) {
+        // The one reason that the place gives away: a wave at s_waitcnt waits for memory or LDS.
+        if (slice_starts_with(sheet_cell(&samples->sheet, samples->instruction), "s_waitcnt"))
+            sites_add(sites, site, sites_column(sites, kernel, "stall_waitcnt"), 1);
         return;
+    }
     for (size_t i = 0; i < COUNT_OF(stall_columns) && site >= known; i++)
         sites_column(sites, kernel, stall_columns[i]);
     sites_add(sites, site, sites_column(sites, kernel, stall_column(samples)), 1);

@@ -88,8 +88,9 @@ TEST(every_row_of_the_corpus_is_one_sample)
             rows += slice_take_until(&text, '\n').length > 0;
         struct capture *capture = capture_import(path, NULL);
         assert_near(sum_at_line(&capture->run.sites, "samples", NULL), rows, 0);
-        bool has_stalls = intern_count(&capture->run.sites.columns) > 1;
-        assert_int_equal(has_stalls, names[i][0] == 's');
+        bool has_reasons =
+            intern_find(&capture->run.sites.columns, slice_of("stall_selected")) != NO_ID;
+        assert_int_equal(has_reasons, names[i][0] == 's');
         capture_free(capture);
     }
 }
