@@ -148,8 +148,9 @@ CREATE TABLE source_line (
 );
 CREATE INDEX source_line_by_place ON source_line (file, line);
 
--- What savings are shares of.
-CREATE VIEW run_time AS SELECT sum(time_ns) AS time_ns FROM kernel;
+-- What savings are shares of: the GPUs' windows where there is a trace, else the kernels' time.
+CREATE VIEW run_time AS
+SELECT coalesce(nullif((SELECT total(window_ns) FROM timeline), 0), sum(time_ns)) AS time_ns FROM kernel;
 
 -- Every finding of the run, ranked.
 CREATE VIEW bottleneck AS

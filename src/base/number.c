@@ -119,9 +119,21 @@ bool parse_number(struct slice text, double *value)
     return true;
 }
 
+// Most times in a trace are microseconds with exactly three decimals.
+static bool parse_thousandths(struct slice text, int64_t *value)
+{
+    int64_t whole, fraction;
+    if (text.length < 5 || text.length > SAFE_DIGITS || slice_end(text)[-4] != '.' ||
+        !parse_plain_digits(slice_first(text, text.length - 4), &whole) ||
+        !parse_plain_digits(slice_after(text, text.length - 3), &fraction))
+        return false;
+    *value = whole * 1000 + fraction;
+    return true;
+}
+
 bool parse_fixed_point(struct slice text, int shift, int64_t *value)
 {
-    if (shift == 0 && parse_plain_digits(text, value))
+    if (shift == 0 ? parse_plain_digits(text, value) : shift == 3 && parse_thousandths(text, value))
         return true;
     struct decimal number;
     if (!scan_decimal(text, &number))

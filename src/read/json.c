@@ -1,22 +1,38 @@
 #include "read/json.h"
 
+#include <endian.h>
 #include <math.h>
 
 #include "base/number.h"
 #include "base/utf8.h"
 #include "read/byte_mask.h"
 
-static const char *after_spaces(const char *at, const char *end)
+static inline const char *after_spaces(const char *at, const char *end)
 {
     while (at < end && json_is_space(*at))
         at++;
     return at;
 }
 
+// Most strings are short keys, for which a call of memchr costs more than the search.
+static inline const char *find_quote(const char *at, const char *end)
+{
+    const uint64_t ones = 0x0101010101010101, highs = ones << 7;
+    for (int word = 0; word < 2 && end - at >= 8; word++, at += 8) {
+        uint64_t bytes;
+        memcpy(&bytes, at, sizeof bytes);
+        bytes = le64toh(bytes) ^ ones * '"';
+        uint64_t zeros = (bytes - ones) & ~bytes & highs;
+        if (zeros)
+            return at + __builtin_ctzll(zeros) / 8;
+    }
+    return memchr(at, '"', (size_t)(end - at));
+}
+
 // `start` is at the opening quote. NULL if the string is not closed.
 static inline const char *string_end(const char *start, const char *end)
 {
-    for (const char *at = start + 1; (at = memchr(at, '"', (size_t)(end - at))); at++) {
+    for (const char *at = start + 1; (at = find_quote(at, end)); at++) {
         const char *before = at;
         while (before[-1] == '\\')
             before--;

@@ -158,7 +158,7 @@ static void add_process_label(struct buffer *label, struct trace_process process
 {
     if (process.rank != NO_NUMBER && process.rank == process.number)
         buffer_printf(label, "rank %" PRId64 ", ", process.rank);
-    else if (process.file)
+    else if (process.file && process.number != process.pid)
         buffer_printf(label, "%s, ", path_base_name(process.file));
     else if (process.number != NO_NUMBER)
         buffer_printf(label, "process %" PRId64 ", ", process.number);

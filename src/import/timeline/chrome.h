@@ -33,6 +33,7 @@ struct chrome {
 
     struct intern row_keys, process_keys;
     VEC(struct chrome_row) rows;
+    uint32_t last_row;
     VEC(struct chrome_process) processes;
     struct intern flow_ends; // (process, microsecond) at which a rocprof flow arrives
     VEC(uint64_t) flow_ids;

@@ -65,8 +65,19 @@ static uint32_t process_of(struct chrome *chrome, struct slice pid)
     return id;
 }
 
+// A row's key is its pid, a quote and its tid.
+static bool is_row(struct slice key, const struct record *record)
+{
+    return key.length == record->pid.length + 1 + record->tid.length &&
+           key.text[record->pid.length] == '"' &&
+           slices_equal(slice_first(key, record->pid.length), record->pid) &&
+           slices_equal(slice_after(key, record->pid.length + 1), record->tid);
+}
+
 static uint32_t row_of(struct chrome *chrome, const struct record *record)
 {
+    if (chrome->rows.count && is_row(chrome->row_keys.keys.items[chrome->last_row], record))
+        return chrome->last_row;
     buffer_truncate(&chrome->key, 0);
     buffer_add_slice(&chrome->key, record->pid);
     buffer_add_char(&chrome->key, '"');
@@ -77,7 +88,7 @@ static uint32_t row_of(struct chrome *chrome, const struct record *record)
                  (struct chrome_row){.process = process_of(chrome, record->pid),
                                      .thread = last_word_number(record->tid),
                                      .thread_name = name_unless_number(chrome, record->tid)});
-    return id;
+    return chrome->last_row = id;
 }
 
 static uint8_t category_kind(struct slice category)
