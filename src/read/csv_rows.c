@@ -222,6 +222,56 @@ enum csv_status csv_rows_next(struct csv_rows *rows)
     return CSV_ROW;
 }
 
+// Whether the field's quotes, as bits from its start, are none or just those that enclose it.
+static bool has_plain_quotes(uint64_t quotes, unsigned length)
+{
+    quotes &= (1ULL << length) - 1;
+    return !quotes || (length > 1 && quotes == (1 | 1ULL << (length - 1)));
+}
+
+// Measures two short fields, each up to what ends it. False if they need the full scanner.
+static bool measure_pair(const struct csv_rows *rows, const char *text, unsigned ends[static 2])
+{
+    const char needles[] = {rows->separator, '"', '\n', '\r'};
+    uint64_t masks[MASK_NEEDLES];
+    rows->find_bytes(text, needles, masks);
+    uint64_t stops = masks[SEPARATOR] | masks[LINE_FEED] | masks[CARRIAGE_RETURN];
+    if (!(stops & (stops - 1)))
+        return false;
+    ends[0] = (unsigned)__builtin_ctzll(stops);
+    ends[1] = (unsigned)__builtin_ctzll(stops & (stops - 1));
+    return text[ends[0]] == rows->separator && has_plain_quotes(masks[QUOTE], ends[0]) &&
+           has_plain_quotes(masks[QUOTE] >> (ends[0] + 1), ends[1] - ends[0] - 1);
+}
+
+bool csv_rows_next_alike(struct csv_rows *rows, size_t field)
+{
+    if (rows->is_decoded || field + 2 > rows->count)
+        return false;
+    // Asking for nothing leaves the window, and so the current row, where it is.
+    struct slice window = source_peek(rows->source, 0);
+    uint32_t *edges = rows->edges.items;
+    size_t line_end = slice_starts_with(window, "\r\n") ? 2 : 1, before = edges[field];
+    struct slice after = slice_after(rows->raw, edges[field + 2] - 1);
+    const char *row = window.text + line_end;
+    unsigned ends[2];
+    if (window.length <= line_end + before + MASK_BYTES + after.length ||
+        memcmp(row, rows->text, before) != 0 || !measure_pair(rows, row + before, ends))
+        return false;
+    size_t length = before + ends[1] + after.length;
+    if (memcmp(row + before + ends[1], after.text, after.length) != 0 ||
+        (row[length] != '\n' && row[length] != '\r'))
+        return false;
+    edges[field + 1] = (uint32_t)before + ends[0] + 1;
+    for (size_t i = field + 2; i <= rows->count; i++)
+        edges[i] += (uint32_t)(length - rows->raw.length);
+    rows->text = row;
+    rows->raw = (struct slice){row, length};
+    rows->line = ++rows->next_line;
+    source_consume(rows->source, line_end + length);
+    return true;
+}
+
 char csv_guess_separator(struct slice header)
 {
     static const char candidates[] = {',', ';', '\t'};

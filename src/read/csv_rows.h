@@ -33,6 +33,9 @@ struct csv_rows {
 void csv_rows_open(struct csv_rows *rows, struct source *source, char separator);
 // Empty lines are passed over. The row's slices are valid until the next call.
 enum csv_status csv_rows_next(struct csv_rows *rows);
+// A shortcut for long tables, whose rows mostly repeat the last: takes the next row if it is seen
+// to differ from the current one only in this field and the next. If not, nothing changes.
+bool csv_rows_next_alike(struct csv_rows *rows, size_t field);
 // Leaves the source open.
 void csv_rows_close(struct csv_rows *rows);
 
@@ -74,14 +77,15 @@ static inline bool csv_parse_digits(const char *text, size_t length, uint64_t *v
 
 // The fast path for what most fields of a profile are: up to 16 bare digits, perhaps with ".0".
 // False says nothing about whether the field is a number.
-static inline bool csv_rows_plain_integer(const struct csv_rows *rows, size_t index, int64_t *value)
+__attribute__((always_inline)) static inline bool
+csv_rows_plain_integer(const struct csv_rows *rows, size_t index, int64_t *value)
 {
     if (index >= rows->count || rows->is_decoded)
         return false;
     const char *text = rows->text + rows->edges.items[index];
     size_t length = rows->edges.items[index + 1] - rows->edges.items[index] - 1;
-    if (length > 2 && !memcmp(text + length - 2, ".0", 2))
-        length -= 2;
+    size_t shorter = length > 2 ? length - 2 : length; // no branch: the forms alternate at random
+    length = memcmp(text + shorter, ".0", 2) != 0 ? length : shorter;
     uint64_t high = 0, low;
     size_t split = length > 8 ? length - 8 : 0;
     if (!length || length > 16 || (split && !csv_parse_digits(text, split, &high)) ||

@@ -36,7 +36,7 @@ static bool parse_with_scanner(struct slice text, byte_mask_function *version,
     csv_rows_open(&rows, source, ',');
     rows.find_bytes = version;
     enum csv_status status;
-    while ((status = csv_rows_next(&rows)) == CSV_ROW) {
+    while ((status = csv_rows_next_alike(&rows, 1) ? CSV_ROW : csv_rows_next(&rows)) == CSV_ROW) {
         for (size_t i = 0; i < rows.count; i++)
             buffer_printf(fields, "%.*s|", SLICE_ARGS(csv_rows_field(&rows, i)));
         buffer_add(fields, "$");
@@ -85,6 +85,23 @@ TEST(random_text_reads_as_libcsv_reads_it)
         size_t choices = COUNT_OF(pieces) - (round % 4 != 0);
         for (int count = rand_r(&seed) % 60; count > 0; count--)
             buffer_add(&text, pieces[(size_t)rand_r(&seed) % choices]);
+        assert_agrees_with_libcsv(buffer_slice(&text));
+        buffer_free(&text);
+    }
+}
+
+TEST(rows_that_repeat_read_as_libcsv_reads_them)
+{
+    static const char *const middles[] = {"A,1",        "\"B\",22.5", ",",     "\"a,b\",3",
+                                          " c , \"4\"", "d",          "e,5,6", "\"f\"\"\",7",
+                                          "g\nh,8",     "\"\",\"9\""};
+    unsigned seed = 1;
+    for (int round = 0; round < 40; round++) {
+        struct buffer text = {0};
+        for (int row = 0; row < 1000; row++)
+            buffer_printf(&text, "\"k(a, %d)\",%s%s%s", row / 50,
+                          middles[(size_t)rand_r(&seed) % COUNT_OF(middles)],
+                          round % 2 ? ",10,20" : "", round % 4 < 2 ? "\n" : "\r\n");
         assert_agrees_with_libcsv(buffer_slice(&text));
         buffer_free(&text);
     }
@@ -144,6 +161,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(plain_integers_are_read_exactly_or_left_alone),
         cmocka_unit_test(random_text_reads_as_libcsv_reads_it),
+        cmocka_unit_test(rows_that_repeat_read_as_libcsv_reads_them),
         cmocka_unit_test(a_window_may_end_anywhere_in_a_row),
         cmocka_unit_test(a_line_with_stray_quotes_is_passed_over_alone),
     };

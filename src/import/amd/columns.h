@@ -40,7 +40,7 @@ struct columns {
     VEC(struct counter_column) counters;
 };
 
-// The names last as long as the table. A level file's path gives its accumulator a name.
+// The names last as long as the sheet. A level file's path gives its accumulator a name.
 void columns_find(struct columns *columns, const struct sheet *sheet, const char *path);
 void columns_free(struct columns *columns);
 

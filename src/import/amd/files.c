@@ -29,9 +29,9 @@ static struct slice rocprofv3_prefix(const char *path)
     static const char *const tables[] = {"_counter_collection.", "_agent_info.", "_kernel_trace.",
                                          "_memory_copy_trace.",  "_results.",    "_pc_sampling_"};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        const char *sheet = strstr(path_base_name(path), tables[i]);
-        if (sheet)
-            return slice_between(path, sheet + 1);
+        const char *table = strstr(path_base_name(path), tables[i]);
+        if (table)
+            return slice_between(path, table + 1);
     }
     return slice_first(slice_of(path), 0);
 }

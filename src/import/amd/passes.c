@@ -16,10 +16,10 @@ void passes_begin_file(struct passes *passes, struct pass file, const struct mac
 }
 
 // Consecutive launches mostly repeat a key, which is then not hashed again.
-static uint32_t intern_again(struct intern *sheet, struct slice key, uint32_t *last)
+static uint32_t intern_again(struct intern *table, struct slice key, uint32_t *last)
 {
-    if (*last >= intern_count(sheet) || !slices_equal(sheet->keys.items[*last], key))
-        *last = intern_add(sheet, key);
+    if (*last >= intern_count(table) || !slices_equal(table->keys.items[*last], key))
+        *last = intern_add(table, key);
     return *last;
 }
 
@@ -95,11 +95,19 @@ static void add_to_signature(struct passes *passes, uint32_t counter)
     passes->list.items[passes->current].signature += (mixed ^ mixed >> 29) * 0xBF58476D1CE4E5B9;
 }
 
+// Every launch lists its counters in the same order, so the next one can be foreseen.
+static uint32_t find_counter(struct passes *passes, struct slice counter)
+{
+    uint32_t id = passes->bindings.count ? passes->bindings.items[passes->last_bound].follower : 0;
+    if (intern_again(&passes->counter_names, counter, &id) == passes->bindings.count)
+        VEC_PUSH(&passes->bindings, (struct counter_binding){0});
+    passes->bindings.items[passes->last_bound].follower = id;
+    return passes->last_bound = id;
+}
+
 uint32_t passes_bind(struct passes *passes, struct slice counter)
 {
-    uint32_t id = intern_add(&passes->counter_names, counter);
-    if (id == passes->bindings.count)
-        VEC_PUSH(&passes->bindings, (struct counter_binding){0});
+    uint32_t id = find_counter(passes, counter);
     struct counter_binding *binding = &passes->bindings.items[id];
     if (binding->pass != passes->current + 1) {
         binding->pass = passes->current + 1;

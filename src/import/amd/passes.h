@@ -51,6 +51,7 @@ struct pass {
 
 struct counter_binding {
     uint32_t slot;
+    uint32_t follower;                 // the counter that was last bound after this one
     size_t pass, launch, device_count; // when it was last bound, counting from 1
     bool is_in_merged;
 };
@@ -82,6 +83,7 @@ struct passes {
 
     struct intern counter_names, pass_counters;
     VEC(struct counter_binding) bindings;
+    uint32_t last_bound;
 };
 
 // `file` gives the path, role and form of the passes in it, and a start for their signatures.

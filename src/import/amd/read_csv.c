@@ -126,12 +126,9 @@ static void read_wide_row(struct reader *reader)
 }
 
 // Whether the row is the last one again but for the counter, so that its launch need not be read.
-static bool continues_launch(struct reader *reader)
+static bool continues_launch(struct reader *reader, size_t name)
 {
     const struct csv_rows *rows = &reader->sheet.rows;
-    size_t name = reader->columns.of[FIELD_COUNTER_NAME];
-    if (reader->columns.of[FIELD_COUNTER_VALUE] != name + 1)
-        return false;
     const uint32_t *edges = rows->edges.items;
     struct slice before = {rows->text, edges[name]};
     struct slice after = {rows->text + edges[name + 2] - 1, edges[rows->count] - edges[name + 2]};
@@ -145,16 +142,25 @@ static bool continues_launch(struct reader *reader)
     return false;
 }
 
-static void read_long_row(struct reader *reader)
+static void read_counter(struct reader *reader)
 {
     struct passes *passes = reader->passes;
-    if (!continues_launch(reader))
-        start_launch(reader);
     struct slice name =
         counter_name_in_file(text_of(reader, FIELD_COUNTER_NAME), passes->file.path);
     uint32_t slot = name.length ? passes_bind(passes, name) : NO_ID;
     if (slot != NO_ID)
         passes_add(passes, slot, number_of(reader, FIELD_COUNTER_VALUE));
+}
+
+static void read_long_rows(struct reader *reader)
+{
+    size_t name = reader->columns.of[FIELD_COUNTER_NAME];
+    bool are_adjacent = reader->columns.of[FIELD_COUNTER_VALUE] == name + 1;
+    if (!are_adjacent || !continues_launch(reader, name))
+        start_launch(reader);
+    do
+        read_counter(reader);
+    while (are_adjacent && csv_rows_next_alike(&reader->sheet.rows, name));
 }
 
 static void report_empty_columns(const struct reader *reader)
@@ -207,7 +213,7 @@ static void read_rows(struct reader *reader)
             continue;
         }
         if (passes->file.is_long)
-            read_long_row(reader);
+            read_long_rows(reader);
         else
             read_wide_row(reader);
         if (only_adds_counters && !reader->slots.count) {

@@ -25,7 +25,7 @@ struct sheet {
 };
 
 // Reads up to the first row that has a cell with one of the `names`, which are separated by '|'.
-// False if there is none near the start. The table owns the source and must be closed either way.
+// False if there is none near the start. The sheet owns the source and must be closed either way.
 bool sheet_open(struct sheet *sheet, struct source *source, const char *names);
 // The first column with one of these names, in any case, or NO_COLUMN.
 size_t sheet_column(const struct sheet *sheet, const char *names);
@@ -42,7 +42,7 @@ void sheet_skip_row(struct sheet *sheet);
 void sheet_close(struct sheet *sheet);
 
 // As sheet_general_number, and quicker for whole numbers.
-static inline double sheet_number(struct sheet *sheet, size_t column)
+__attribute__((always_inline)) static inline double sheet_number(struct sheet *sheet, size_t column)
 {
     int64_t whole;
     return csv_rows_plain_integer(&sheet->rows, column, &whole)
