@@ -126,9 +126,28 @@ static enum reading reading_in_style(const struct number_style *style, enum numb
     return style->never_three_decimals ? AS_GROUPING : AS_EITHER;
 }
 
+// Most cells are digits with at most one point, which need not be taken apart.
+static bool parse_plain(struct slice cell, struct styled_number *number)
+{
+    static const double steps[] = {1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6};
+    size_t decimals = 0;
+    for (size_t i = 0; i < cell.length; i++) {
+        if (cell.text[i] == '.' && !decimals)
+            decimals = cell.length - i - 1;
+        else if (!is_digit(cell.text[i]))
+            return false;
+    }
+    if (decimals == GROUP_DIGITS || decimals >= COUNT_OF(steps))
+        return false;
+    *number = (struct styled_number){.step = steps[decimals]};
+    return parse_number(cell, &number->value);
+}
+
 bool number_style_parse(const struct number_style *style, struct slice cell,
                         struct styled_number *number)
 {
+    if (parse_plain(cell, number))
+        return true;
     struct shape shape;
     if (!take_apart(cell, &shape))
         return false;

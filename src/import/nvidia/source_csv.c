@@ -30,7 +30,8 @@ struct source_reader {
 
     size_t width, line_number, line_text, address, instruction;
     VEC(struct value_column) columns;
-    VEC(struct slice) cells;
+    VEC(struct slice) cells; // of a row that is no valid CSV
+    bool is_split_here;
     struct buffer scratch;
 
     bool has_instructions, has_lines, has_values, has_samples, repeats_values;
@@ -177,6 +178,7 @@ static bool split_around_text(struct source_reader *reader, struct slice row)
     if (!slice_drop_prefix(&row, "\"") || !slice_drop_suffix(&row, "\"") ||
         reader->line_text >= reader->width)
         return false;
+    VEC_EXTEND(&reader->cells, reader->width);
     for (size_t i = 0; i < reader->line_text; i++) {
         const char *end = slice_find(row, joint);
         if (!end)
@@ -199,20 +201,17 @@ static bool split_around_text(struct source_reader *reader, struct slice row)
 static bool split_row(struct source_reader *reader)
 {
     const struct table *table = &reader->table;
-    VEC_EXTEND(&reader->cells, reader->width);
     // The GUI leaves out a row's last cells when they are empty.
     bool is_short_by_design = table->rows.count && table->rows.count < reader->width &&
                               !table->rows.unterminated && table->rows.raw.text[0] != '"';
-    if (!table_row_is_whole(table) && !is_short_by_design)
-        return split_around_text(reader, table->rows.raw);
-    for (size_t i = 0; i < reader->width; i++)
-        reader->cells.items[i] = table_cell(table, i);
-    return true;
+    reader->is_split_here = !table_row_is_whole(table) && !is_short_by_design;
+    return !reader->is_split_here || split_around_text(reader, table->rows.raw);
 }
 
 static struct slice cell_at(const struct source_reader *reader, size_t index)
 {
-    return index < reader->width ? reader->cells.items[index] : slice_of("");
+    return reader->is_split_here && index < reader->width ? reader->cells.items[index]
+                                                          : table_cell(&reader->table, index);
 }
 
 // Zero for an empty cell too, which is how the GUI prints it.
