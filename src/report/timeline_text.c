@@ -1,6 +1,4 @@
 // The timeline section of the text report.
-#include <math.h>
-
 #include "base/memory.h"
 #include "base/quantity.h"
 #include "report/text_parts.h"
@@ -10,12 +8,12 @@ enum { TIME_COLUMN = 32, BAR_COLUMNS = 20, MOST_TREES = 2, MOST_TRACKS = 8 };
 static const double SMALLEST_SHOWN = 0.005; // of the window
 
 static const struct {
-    const char *column, *title;
+    const char *column, *title, *count;
 } parts[] = {
-    {"compute_ns", "compute"},
-    {"communication_ns", "communication"},
-    {"transfer_ns", "copies"},
-    {"idle_ns", "idle"},
+    {"compute_ns", "compute", NULL},
+    {"communication_ns", "communication", "collectives"},
+    {"transfer_ns", "copies", "copies"},
+    {"idle_ns", "idle", NULL},
 };
 
 static void put_amount(struct terminal *terminal, double ns, double window_ns)
@@ -68,11 +66,9 @@ static void put_tree(struct terminal *terminal, struct db *db, sqlite3_stmt *row
                      quantity_time(window_ns).text);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         double ns = row_number(row, parts[i].column);
-        bool has_no_collective =
-            !strcmp(parts[i].column, "communication_ns") && !row_integer(row, "collectives");
         terminal_move_to(terminal, TEXT_INDENT);
         terminal_put(terminal, STYLE_PLAIN, parts[i].title);
-        if (has_no_collective) {
+        if (parts[i].count && !row_integer(row, parts[i].count)) {
             terminal_move_to(terminal, TIME_COLUMN);
             terminal_printf(terminal, STYLE_DIM, "%9s", "none");
         } else {
@@ -82,7 +78,7 @@ static void put_tree(struct terminal *terminal, struct db *db, sqlite3_stmt *row
         terminal_end_line(terminal);
     }
     put_idle_causes(terminal, db, row_integer(row, "id"), window_ns);
-    if (isnan(row_number(row, "lead_in_ns")))
+    if (!(row_number(row, "lead_in_ns") + row_number(row, "tail_ns") > 0))
         return;
     terminal_move_to(terminal, TEXT_INDENT);
     terminal_printf(terminal, STYLE_DIM,
@@ -131,24 +127,6 @@ void fill_range_table(struct table *table, struct db *db, int64_t limit)
     }
 }
 
-// With GPU work, what matters about a call is the idling that it causes, which the tree shows.
-static void fill_call_table(struct table *table, struct db *db, int64_t limit)
-{
-    table_add_column(table, "call", MAY_SHRINK | IS_CODE);
-    table_add_column(table, "calls", ALIGN_RIGHT);
-    table_add_column(table, "time", ALIGN_RIGHT);
-    sqlite3_stmt *rows =
-        db_select(db,
-                  "SELECT * FROM api_call WHERE NOT EXISTS (SELECT 1 FROM timeline)"
-                  " ORDER BY time_ns DESC, name LIMIT ?",
-                  "i", limit);
-    while (db_next(db, rows)) {
-        table_add(table, STYLE_PLAIN, row_text(rows, "name"));
-        table_add(table, STYLE_PLAIN, quantity_count(row_number(rows, "calls")).text);
-        table_add(table, STYLE_PLAIN, quantity_time(row_number(rows, "time_ns")).text);
-    }
-}
-
 // A CPU has a track for each core; the JSON report lists those.
 static void fill_track_table(struct table *table, struct db *db, int64_t limit)
 {
@@ -194,6 +172,5 @@ void text_put_timelines(struct terminal *terminal, struct db *db, int64_t limit)
     while (db_next(db, rows))
         put_tree(terminal, db, rows);
     put_table(terminal, db, "Marker ranges", fill_range_table, limit);
-    put_table(terminal, db, "API calls", fill_call_table, limit);
     put_table(terminal, db, "Sampled on the GPU", fill_track_table, MOST_TRACKS);
 }

@@ -101,6 +101,27 @@ TEST(host_work_is_named_by_its_marker_or_function)
                         "load_batch in step");
 }
 
+TEST(numbered_ranges_are_named_as_a_family)
+{
+    struct kineto trace = {0};
+    for (int i = 0; i < 20; i++) {
+        kineto_host(&trace, "user_annotation", format_text("write %d", i), 1000 + 1000 * i, 800);
+        kineto_launch(&trace, "k", 1850 + 1000 * i, 1860 + 1000 * i, 100);
+    }
+    assert_string_equal(text_at(report_of(&trace, ""), "bottlenecks.0.place"), "write *");
+}
+
+TEST(a_copy_that_shows_only_as_its_call_is_no_needless_wait)
+{
+    struct kineto trace = {0};
+    kineto_launch(&trace, "k", 990, 1000, 100);
+    kineto_host(&trace, "cuda_runtime", "cudaMemcpy", 1100, 5000);
+    kineto_launch(&trace, "k", 6100, 6110, 100);
+    const cJSON *report = report_of(&trace, "");
+    expect_first(report, "transfers", 5000);
+    assert_non_null(element_with(report, "diagnostics", "code", "missing_copies"));
+}
+
 TEST(a_wait_after_each_kernel_is_synchronization)
 {
     struct kineto trace = {0};
@@ -240,6 +261,8 @@ int main(void)
         cmocka_unit_test(many_short_gaps_are_launch_overhead_though_the_host_works_in_them),
         cmocka_unit_test(exposed_pageable_copies_are_transfers),
         cmocka_unit_test(host_work_is_named_by_its_marker_or_function),
+        cmocka_unit_test(numbered_ranges_are_named_as_a_family),
+        cmocka_unit_test(a_copy_that_shows_only_as_its_call_is_no_needless_wait),
         cmocka_unit_test(a_wait_after_each_kernel_is_synchronization),
         cmocka_unit_test(collectives_are_found_in_every_spelling),
         cmocka_unit_test(a_recorded_training_loop_has_no_large_whole_run_cause),

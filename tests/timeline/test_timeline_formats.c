@@ -269,6 +269,27 @@ TEST(a_gpu_is_not_idle_while_a_graph_or_another_process_runs)
     assert_contains(message_of(report, "missing_kernels"), "graphs");
 }
 
+TEST(nsys_mpi_calls_and_gpu_metrics_are_read)
+{
+    const cJSON *report = run_json(
+        "%s", scratch_database(
+                  "mpi.sqlite", NSYS_KERNELS
+                  "INSERT INTO StringIds VALUES (5,'MPI_Allreduce');"
+                  "CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME(start, end, globalTid, correlationId, "
+                  "nameId);"
+                  "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (900000,901000,1<<24|1,2,2);"
+                  "CREATE TABLE MPI_COLLECTIVES_EVENTS(start, end, globalTid, textId);"
+                  "INSERT INTO MPI_COLLECTIVES_EVENTS VALUES (1500,800000,1<<24|1,5);"
+                  "CREATE TABLE TARGET_INFO_GPU_METRICS(metricId, metricName);"
+                  "INSERT INTO TARGET_INFO_GPU_METRICS VALUES (3,'SMs Active');"
+                  "CREATE TABLE GPU_METRICS(timestamp, typeId, metricId, value);"
+                  "INSERT INTO GPU_METRICS VALUES (1000,1<<48,3,80), (2000,1<<48,3,10);"));
+    assert_string_equal(text_at(report, "bottlenecks.0.cause"), "communication");
+    assert_string_equal(text_at(report, "bottlenecks.0.place"), "MPI_Allreduce");
+    assert_string_equal(text_at(report, "counter_tracks.0.name"), "GPU SMs Active [0]");
+    assert_near(number_at(report, "counter_tracks.0.max"), 80, 0);
+}
+
 TEST(an_nsys_report_gets_its_export_command)
 {
     const char *path = scratch_file("rep/my run.nsys-rep", "NVIDIA Tegra Profiler Report 2025@1");
@@ -298,6 +319,7 @@ int main(void)
         cmocka_unit_test(an_nsys_export_needs_no_optional_table),
         cmocka_unit_test(nsys_samples_name_the_function_behind_a_gap),
         cmocka_unit_test(a_gpu_is_not_idle_while_a_graph_or_another_process_runs),
+        cmocka_unit_test(nsys_mpi_calls_and_gpu_metrics_are_read),
         cmocka_unit_test(an_nsys_report_gets_its_export_command),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

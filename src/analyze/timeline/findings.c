@@ -69,14 +69,52 @@ static void put_inputs(struct evaluator *evaluator, const struct timeline *timel
     }
 }
 
-static const struct blame *largest_blame(const struct timelines *timelines,
-                                         const struct timeline *timeline, const char *cause)
+struct culprit {
+    const char *place; // or NULL
+    double ns;
+};
+
+// "step#" from "step#17".
+static struct slice without_number(struct slice name)
 {
-    size_t count;
-    for (size_t i = 0; i < COUNT_OF(causes); i++)
-        if (!strcmp(cause, causes[i].cause))
-            return blames_of(timelines, timeline, causes[i].topic, &count);
-    return NULL;
+    size_t length = name.length;
+    while (length && name.text[length - 1] >= '0' && name.text[length - 1] <= '9')
+        length--;
+    bool is_numbered = length > 1 && length < name.length && strchr(" #_:", name.text[length - 1]);
+    return slice_first(name, is_numbered ? length : name.length);
+}
+
+// Programs number their ranges, so where no single one stands out, the family is named.
+static struct culprit culprit_among(struct run *run, const struct blame *blames, size_t count)
+{
+    struct place first = blames->key.place;
+    struct slice name = run->names.keys.items[first.name], family = without_number(name);
+    double namesakes_ns = 0, family_ns = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t other = blames[i].key.place.name;
+        namesakes_ns += other == first.name ? (double)blames[i].ns : 0;
+        if (slices_equal(without_number(run->names.keys.items[other]), family))
+            family_ns += (double)blames[i].ns;
+    }
+    if (family_ns > 2 * namesakes_ns)
+        return (struct culprit){arena_printf(&run->arena, "%.*s*", SLICE_ARGS(family)), family_ns};
+    if (first.within == NO_ID || namesakes_ns > 2 * (double)blames->ns)
+        return (struct culprit){name.text, namesakes_ns};
+    return (struct culprit){
+        arena_printf(&run->arena, "%s in %s", name.text, intern_text(&run->names, first.within)),
+        (double)blames->ns};
+}
+
+static struct culprit culprit_of(struct timelines *timelines, const struct timeline *timeline,
+                                 const char *cause)
+{
+    for (size_t i = 0; i < COUNT_OF(causes); i++) {
+        size_t count;
+        const struct blame *blames = blames_of(timelines, timeline, causes[i].topic, &count);
+        if (blames && !strcmp(cause, causes[i].cause))
+            return culprit_among(timelines->run, blames, count);
+    }
+    return (struct culprit){0};
 }
 
 static struct worst describe(struct timelines *timelines, const struct timeline *timeline,
@@ -85,17 +123,17 @@ static struct worst describe(struct timelines *timelines, const struct timeline 
     // A name that accounts for less of the saving would send the user to the wrong place.
     const double least_share = 0.1;
     struct run *run = timelines->run;
-    const struct blame *largest = largest_blame(timelines, timeline, finding->rule->cause);
+    struct culprit culprit = culprit_of(timelines, timeline, finding->rule->cause);
     struct worst worst = {.timeline = timeline};
     struct buffer why = {0};
     buffer_add(&why, finding->why ? finding->why : "");
-    if (largest && (double)largest->ns >= least_share * finding->largest_saving) {
-        const char *name = intern_text(&run->names, largest->key.place.name);
-        const char *within = intern_text(&run->names, largest->key.place.within);
-        worst.place = within ? arena_printf(&run->arena, "%s in %s", name, within) : name;
+    if (culprit.place && culprit.ns >= least_share * finding->largest_saving) {
+        worst.place = culprit.place;
         buffer_printf(&why, " The largest part, %s, comes from %s.",
-                      quantity_time(fmin((double)largest->ns, finding->largest_saving)).text,
-                      worst.place);
+                      quantity_time(fmin(culprit.ns, finding->largest_saving)).text, worst.place);
+    } else if (!culprit.place && !strcmp(finding->rule->cause, "host_bound")) {
+        buffer_add(&why,
+                   " Nothing in the trace names that work; marker ranges or CPU samples would.");
     }
     if (timelines->list.count > 1)
         buffer_printf(&why,

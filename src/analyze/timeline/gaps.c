@@ -31,7 +31,8 @@ struct explanation {
     struct timeline *timeline;
     struct host_stretch stretch;
     int64_t start_ns, launch_ns, end_ns; // the launch lies within the gap
-    int64_t by_cause[IDLE_CAUSES], messages_ns;
+    int64_t by_cause[IDLE_CAUSES];
+    int64_t waits_ns, copy_calls_ns, other_calls_ns, messages_ns;
     bool is_short; // apart from any wait
     bool is_profilers;
     struct place wait;
@@ -63,6 +64,12 @@ static bool is_wait(const char *call)
            !strcmp(call, "clFinish") || !strcmp(call, "clWaitForEvents");
 }
 
+// A call whose time goes into copying: it stages the data, or the trace has no record of its copy.
+static bool is_copying(const struct explanation *gap, const char *call)
+{
+    return strstr(call, "Memcpy") && (!is_wait(call) || !gap->timelines->has_copies);
+}
+
 // The outermost, since a runtime call makes driver calls.
 static const struct event *call_at(struct explanation *gap, int64_t time_ns, int64_t *until)
 {
@@ -80,7 +87,8 @@ static int64_t time_in_waits(struct explanation *gap)
     for (int64_t time_ns = gap->start_ns, until; time_ns < gap->launch_ns; time_ns = until) {
         until = gap->launch_ns;
         const struct event *call = call_at(gap, time_ns, &until);
-        waited_ns += call && is_wait(name_of(gap, call->name)) ? until - time_ns : 0;
+        const char *name = name_of(gap, call ? call->name : NO_ID);
+        waited_ns += is_wait(name) && !is_copying(gap, name) ? until - time_ns : 0;
     }
     return waited_ns;
 }
@@ -121,10 +129,12 @@ static void explain_call(struct explanation *gap, const struct event *call, int6
     bool waits = is_wait(name_of(gap, call->name));
     note(gap, waits ? IDLE_SYNC_WAIT : IDLE_OTHER_API, place, ns);
     add_time(&gap->timelines->calls.items[call->name].idle_ns, ns);
-    if (waits)
+    bool copies = !gap->is_short && is_copying(gap, name_of(gap, call->name));
+    *(copies ? &gap->copy_calls_ns : waits ? &gap->waits_ns : &gap->other_calls_ns) += ns;
+    if (waits && !copies)
         gap->wait = place;
     else if (!gap->is_short && !gap->is_profilers)
-        blame(gap->timelines, gap->timeline, TOPIC_HOST, place, ns);
+        blame(gap->timelines, gap->timeline, copies ? TOPIC_TRANSFERS : TOPIC_HOST, place, ns);
 }
 
 static void explain_time_before_launch(struct explanation *gap)
@@ -177,12 +187,11 @@ static void assign_remedies(struct explanation *gap, const struct event *launch,
                             const struct event *next)
 {
     struct timeline *timeline = gap->timeline;
-    const int64_t *by_cause = gap->by_cause;
     int64_t length_ns = gap->end_ns - gap->start_ns, launch_ns = gap->end_ns - gap->launch_ns;
     bool is_transfer = next->kind == EVENT_COPY && !(next->flags & COPY_ON_DEVICE);
     struct place range = {marker_at(gap->timelines, launch->lane, launch->start_ns), NO_ID};
-    timeline->drains += by_cause[IDLE_SYNC_WAIT] > 0;
-    if (gap->is_short && by_cause[IDLE_SYNC_WAIT]) {
+    timeline->drains += gap->waits_ns > 0;
+    if (gap->is_short && gap->waits_ns) {
         // Had the host not waited, it would have launched the next work in time.
         assign(gap, GAPS_DRAINED, TOPIC_WAITS, gap->wait, length_ns);
         return;
@@ -192,10 +201,11 @@ static void assign_remedies(struct explanation *gap, const struct event *launch,
         assign(gap, GAPS_SHORT, TOPIC_LAUNCHES, range, length_ns);
         return;
     }
-    assign(gap, GAPS_DRAINED, TOPIC_WAITS, gap->wait, by_cause[IDLE_SYNC_WAIT]);
-    timeline->idle_by_remedy[GAPS_API] += by_cause[IDLE_OTHER_API];
+    assign(gap, GAPS_DRAINED, TOPIC_WAITS, gap->wait, gap->waits_ns);
+    timeline->idle_by_remedy[GAPS_API] += gap->other_calls_ns;
+    timeline->idle_by_remedy[GAPS_STAGING] += gap->copy_calls_ns;
     timeline->idle_by_remedy[GAPS_MESSAGES] += gap->messages_ns;
-    timeline->idle_by_remedy[GAPS_HOST] += by_cause[IDLE_HOST_WORK] - gap->messages_ns;
+    timeline->idle_by_remedy[GAPS_HOST] += gap->by_cause[IDLE_HOST_WORK] - gap->messages_ns;
     // Work that is queued when its call has long returned waits for another stream or GPU.
     int64_t held_ns = gap->end_ns - later(gap->launch_ns, earlier(launch->end_ns, gap->end_ns));
     if (held_ns >= SHORT_GAP_NS) {

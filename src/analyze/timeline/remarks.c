@@ -109,6 +109,28 @@ static void remark_on_idle(struct timelines *timelines)
             "nsys profile --trace=cuda,nvtx --cuda-graph-trace=node --export=sqlite PROGRAM");
 }
 
+// ROCm makes some copies with kernels of its own, which need no copy records.
+static void remark_on_missing_copies(struct timelines *timelines)
+{
+    struct run *run = timelines->run;
+    int64_t calls = 0;
+    for (uint32_t name = 0; name < timelines->calls.count; name++)
+        if (strstr(intern_text(&run->names, name), "Memcpy"))
+            calls += timelines->calls.items[name].calls;
+    bool has_copies = timelines->has_copies;
+    VEC_EACH (name, &run->kernel_names)
+        has_copies |= strstr(*name, "rocclr_copyBuffer") != NULL;
+    if (!calls || has_copies || !timelines->list.count)
+        return;
+    struct diagnostic *warning =
+        diagnose(&run->diagnostics, SEVERITY_WARNING, "missing_copies", only_input(run), 0,
+                 "the trace has %" PRId64 " memory copy call%s but no record of a copy, so the "
+                 "time of any copy shows as idle",
+                 calls, plural((double)calls));
+    diagnostic_add_missing(&run->diagnostics, warning, "memory copies");
+    diagnostic_set_fix(&run->diagnostics, warning, "%s", trace_command(timelines));
+}
+
 // A rank that arrives late at collectives makes the others wait in theirs, so the slow one is the
 // one that spends the most time outside them. Without collectives, compute time tells.
 static double own_time(const struct timeline *timeline, bool by_collectives)
@@ -160,5 +182,6 @@ void remark_on_timelines(struct timelines *timelines)
         remark_on_no_work(timelines);
     remark_on_untimed(timelines);
     remark_on_idle(timelines);
+    remark_on_missing_copies(timelines);
     remark_on_slow_rank(timelines);
 }

@@ -99,6 +99,7 @@ struct timelines {
     struct process_view *processes; // as trace.processes
     uint32_t *lane_processes;
     bool *is_collective; // by kernel
+    bool has_copies;     // else a copy shows only as its call
     bool with_detail;
     size_t thinned_tracks;
 

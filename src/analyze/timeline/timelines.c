@@ -73,6 +73,7 @@ static void gather_work(struct timelines *timelines)
         const struct event *event = &trace->events.items[id];
         if (!event_is_on_device(event))
             continue;
+        timelines->has_copies |= event->kind == EVENT_COPY;
         if (!lane_timelines[event->lane])
             lane_timelines[event->lane] = timeline_of_lane(timelines, &keys, event->lane) + 1;
         const struct event *launch = host_launch_of(&timelines->index, event);

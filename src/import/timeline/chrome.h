@@ -27,7 +27,7 @@ struct chrome {
     struct run *run;
     struct json_stream json;
     size_t first_event;
-    bool is_kineto, is_amd;
+    bool is_kineto, is_amd, is_nvidia;
     int64_t rank, pid;
     struct buffer device_properties, other_data, key, scratch;
 

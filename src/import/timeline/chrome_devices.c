@@ -41,6 +41,9 @@ uint32_t chrome_device(struct chrome *chrome, int64_t number)
     for (struct slice properties; json_next_element(&devices, &properties);)
         if (json_integer(json_member(properties, "id"), NO_NUMBER) == number)
             return kineto_device(chrome, number, properties);
-    return run_device(chrome->run, number, chrome->is_amd ? "amd" : NULL,
+    return run_device(chrome->run, number,
+                      chrome->is_amd      ? "amd"
+                      : chrome->is_nvidia ? "nvidia"
+                                          : NULL,
                       number >= 0 ? rocprof_arch(chrome, number) : NULL, NULL);
 }

@@ -228,6 +228,7 @@ static void read_slice(struct chrome *chrome, const struct record *record)
     struct chrome_row *row = &chrome->rows.items[event.lane];
     row->is_autograd |= event.kind == EVENT_OPERATOR && slice_starts_with(name, "autograd::engine");
     chrome->is_amd |= event.kind == EVENT_API && slice_starts_with(name, "hip");
+    chrome->is_nvidia |= event.kind == EVENT_API && slice_starts_with(name, "cuda");
     if (record->phase == 'B')
         VEC_PUSH(&row->open, event);
     else if (event.kind != NOT_WORK)
