@@ -7,6 +7,8 @@
 #include "report/svg_roofline.h"
 #include "report/svg_tree.h"
 
+enum { FIRST_SCREEN_ROWS = 10, MANY_DISPATCHES = 1000 };
+
 struct run_writer {
     struct html_data *data;
     struct db *db;
@@ -26,11 +28,11 @@ struct bounded_query {
     const char *what; // completes "The page holds the first 10 of 20 ..."
 };
 
-// What the page has for each kernel, until the run has taken this share of the budget.
+// What the page has for each kernel, until it has taken its share of the budget that is left.
 struct kernel_part {
     const char *key, *what;
     void (*add)(struct run_writer *writer, int64_t kernel);
-    double until_share;
+    double share;
 };
 
 #define HOT_LINES                                                                                  \
@@ -49,7 +51,7 @@ static const struct query RUN_QUERIES[] = {
                " (SELECT count(format) FROM input) AS files FROM kernel"},
 
     {"metrics", "SELECT * FROM metric"},
-    {"trace_detail", "SELECT summary FROM timeline_detail"},
+
     {"roofline_points", "SELECT position, kernel_id, level, data_type, roof_share"
                         " FROM (" RUN_ROOFLINE_SQL ")"},
 };
@@ -172,11 +174,6 @@ static const struct query MEASUREMENT_QUERIES[] = {
                             "hot.line - 2 AND hot.line + 2"},
 };
 
-static size_t bytes_in(const struct run_writer *writer, double share)
-{
-    return (size_t)(share * (double)writer->budget);
-}
-
 static void say_summarised(struct run_writer *writer, size_t held, double all, const char *what)
 {
     if ((double)held < all)
@@ -188,7 +185,7 @@ static void say_summarised(struct run_writer *writer, size_t held, double all, c
 static void add_bounded(struct run_writer *writer, const struct bounded_query *query)
 {
     struct db *db = writer->db;
-    size_t limit = html_size(writer->data) + bytes_in(writer, query->share);
+    size_t limit = html_size(writer->data) + (size_t)(query->share * (double)writer->budget);
     size_t held = html_rows(writer->data, query->key, db, db_select(db, query->sql, ""), limit);
     if (html_size(writer->data) < limit)
         return;
@@ -221,7 +218,7 @@ static void add_measurements(struct run_writer *writer, int64_t kernel)
 }
 
 static const struct kernel_part KERNEL_PARTS[] = {
-    {"diagnoses", "kernels' advice and breakdown", add_diagnosis, 0.7},
+    {"diagnoses", "kernels' advice and breakdown", add_diagnosis, 0.5},
     {"measurements", "kernels' metrics, source and launches", add_measurements, 1},
 };
 
@@ -232,12 +229,13 @@ static void add_kernel_part(struct run_writer *writer, const struct kernel_part 
     sqlite3_stmt *kernels =
         db_select(db,
                   "SELECT id FROM kernel ORDER BY id IN (SELECT kernel_id FROM bottleneck"
-                  " WHERE position <= 10 AND kernel_id IS NOT NULL) DESC, position",
-                  "");
-    size_t held = 0, all = 0, limit = writer->start + bytes_in(writer, part->until_share);
+                  " WHERE position <= ? AND kernel_id IS NOT NULL) DESC, position",
+                  "n", FIRST_SCREEN_ROWS);
+    size_t held = 0, all = 0, size = html_size(writer->data), end = writer->start + writer->budget;
+    size_t limit = size + (size < end ? (size_t)(part->share * (double)(end - size)) : 0);
     json_open(&writer->data->json, part->key, '{');
     for (; db_next(db, kernels); all++) {
-        if (html_size(writer->data) >= limit)
+        if (held >= FIRST_SCREEN_ROWS && html_size(writer->data) >= limit)
             continue;
         html_open_numbered(writer->data, row_integer(kernels, "id"));
         part->add(writer, row_integer(kernels, "id"));
@@ -246,6 +244,31 @@ static void add_kernel_part(struct run_writer *writer, const struct kernel_part 
     }
     json_close(&writer->data->json, '}');
     say_summarised(writer, held, (double)all, part->what);
+}
+
+// What the analysis summarised, before the page's budget came into it.
+static void say_sampled(struct run_writer *writer)
+{
+    struct db *db = writer->db;
+    double dispatches = db_number(db, "SELECT total(timed_dispatches) FROM kernel", "");
+    double kernels = db_number(db, "SELECT count(*) FROM kernel", "");
+    if (dispatches >= MANY_DISPATCHES)
+        VEC_PUSH(&writer->summarised,
+                 arena_printf(
+                     &writer->arena,
+                     "%s dispatches are summed into %s kernel%s. Charts of launches show at most"
+                     " %s of each kernel's, evenly spaced.",
+                     quantity_count(dispatches).text, quantity_count(kernels).text, plural(kernels),
+                     quantity_count(db_number(db,
+                                              "SELECT max(count) FROM (SELECT count(*) AS count"
+                                              " FROM launch_time GROUP BY kernel_id)",
+                                              ""))
+                         .text));
+    sqlite3_stmt *rows =
+        db_select(db, "SELECT summary FROM timeline_detail WHERE summary IS NOT NULL", "");
+    while (db_next(db, rows))
+        VEC_PUSH(&writer->summarised,
+                 arena_printf(&writer->arena, "Timeline: %s.", row_text(rows, "summary")));
 }
 
 // Without their directories, which often name a user.
@@ -268,6 +291,7 @@ void html_add_run(struct html_data *data, struct db *db, size_t budget)
     html_text(data, "summary", buffer_text(&summary));
     buffer_free(&summary);
     add_inputs(&writer);
+    say_sampled(&writer);
     for (size_t i = 0; i < COUNT_OF(RUN_QUERIES); i++)
         html_rows(data, RUN_QUERIES[i].key, db, db_select(db, RUN_QUERIES[i].sql, ""), SIZE_MAX);
     for (size_t i = 0; i < COUNT_OF(BOUNDED_QUERIES); i++)

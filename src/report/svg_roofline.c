@@ -23,7 +23,7 @@ struct chart {
     struct svg *svg;
     VEC(struct point) points;
     struct axis x, y;
-    struct intern levels, drawn;
+    struct intern levels;
     struct arena arena;
 };
 
@@ -72,11 +72,26 @@ static double place(const struct axis *axis, double value)
     return axis->from + fmin(1, fmax(0, share)) * (axis->to - axis->from);
 }
 
-// True the first time that it is given this text.
-static bool is_new(struct chart *chart, const char *text)
+// Peaks follow each kernel's clock, and small differences would only blur the lines.
+static bool is_alike(double a, double b)
 {
-    uint32_t count = intern_count(&chart->drawn);
-    return intern_add(&chart->drawn, slice_of(text)) == count;
+    return isnan(a) || isnan(b) ? isnan(a) && isnan(b) : fabs(a - b) <= 0.1 * a;
+}
+
+enum roof_part { SLOPE = 1, CEILING = 2 };
+
+// Whether no earlier point has these parts of its roof.
+static bool is_new(const struct chart *chart, const struct point *point, unsigned parts)
+{
+    for (const struct point *other = chart->points.items; other < point; other++) {
+        bool same_slope =
+            !strcmp(other->level, point->level) && is_alike(other->peak_gbps, point->peak_gbps);
+        bool same_ceiling = !strcmp(other->data_type, point->data_type) &&
+                            is_alike(other->peak_gops, point->peak_gops);
+        if ((same_slope || !(parts & SLOPE)) && (same_ceiling || !(parts & CEILING)))
+            return false;
+    }
+    return true;
 }
 
 static const char *power_of_ten(struct chart *chart, int power)
@@ -116,7 +131,7 @@ static void draw_roof(struct chart *chart, const struct point *point)
 {
     const struct axis *x = &chart->x, *y = &chart->y;
     double gbps = point->peak_gbps, gops = point->peak_gops;
-    if (!is_new(chart, arena_printf(&chart->arena, "roof %.2g %.2g", gbps, gops)))
+    if (!is_new(chart, point, SLOPE | CEILING))
         return;
     double first = pow(10, x->low), last = pow(10, x->high);
     double ridge = isnan(gbps) ? first : fmin(last, fmin(gops, pow(10, y->high)) / gbps);
@@ -154,19 +169,21 @@ static void draw_arrows(struct chart *chart)
                 draw_arrow(chart, from, to);
 }
 
-// Numbered points hold their number. One that an earlier one would cover is left a plain dot.
+// Earlier points are drawn on top. One that they would hide grows, and gives up its number.
 static void draw_point(struct chart *chart, const struct point *point)
 {
-    const double radius = 9;
-    double x = place(&chart->x, point->intensity), y = place(&chart->y, point->gops);
+    const double radius = 9, ring = 2.5;
+    double x = place(&chart->x, point->intensity), y = place(&chart->y, point->gops), dot = 5;
     bool has_label = point->number < 100;
-    for (const struct point *other = chart->points.items; other < point; other++)
-        if (hypot(x - place(&chart->x, other->intensity), y - place(&chart->y, other->gops)) <
-            2 * radius)
-            has_label = false;
+    for (const struct point *other = chart->points.items; other < point; other++) {
+        double distance =
+            hypot(x - place(&chart->x, other->intensity), y - place(&chart->y, other->gops));
+        has_label = has_label && distance >= 2 * radius;
+        dot += distance < ring && isnan(point->number) ? ring : 0;
+    }
     const char *style = has_label || point->is_before ? "hollow stroke" : "dot fill";
     svg_circle(chart->svg, arena_printf(&chart->arena, "%s-%u", style, point->colour), x, y,
-               has_label ? radius : 5);
+               has_label ? radius : dot);
     if (has_label)
         svg_text(chart->svg, "middle", x, y + 4, 2 * radius, quantity_count(point->number).text);
 }
@@ -178,8 +195,7 @@ static void add_legend_line(struct chart *chart, const char *classes, const stru
         isnan(peak) ? arena_printf(&chart->arena, "%s: peak unknown", name)
                     : arena_printf(&chart->arena, "%s: %s %s%s", name, quantity_count(peak).text,
                                    unit, point->is_measured ? ", measured" : "");
-    if (!is_new(chart, arena_printf(&chart->arena, "%s %.2g", name, peak)))
-        return;
+
     svg_add_line(chart->svg, "", LEFT + 22, text);
     svg_path(chart->svg, classes, "M%d %.0fh16", LEFT, chart->svg->height - 8);
 }
@@ -187,10 +203,13 @@ static void add_legend_line(struct chart *chart, const char *classes, const stru
 static void draw_legend(struct chart *chart)
 {
     VEC_EACH (point, &chart->points)
-        add_legend_line(chart, arena_printf(&chart->arena, "roof stroke-%u", point->colour), point,
-                        point->level, point->peak_gbps, "GB/s");
+        if (is_new(chart, point, SLOPE))
+            add_legend_line(chart, arena_printf(&chart->arena, "roof stroke-%u", point->colour),
+                            point, point->level, point->peak_gbps, "GB/s");
     VEC_EACH (point, &chart->points)
-        add_legend_line(chart, "roof ceiling", point, point->data_type, point->peak_gops, "Gop/s");
+        if (is_new(chart, point, CEILING))
+            add_legend_line(chart, "roof ceiling", point, point->data_type, point->peak_gops,
+                            "Gop/s");
     if (VEC_LAST(&chart->points)->is_before)
         svg_add_line(chart->svg, "soft", LEFT, "Hollow: before. Filled: after.");
 }
@@ -220,7 +239,7 @@ static bool draw_chart(struct chart *chart)
     }
     VEC_FREE(&chart->points);
     intern_free(&chart->levels);
-    intern_free(&chart->drawn);
+
     arena_free(&chart->arena);
     return has_points;
 }

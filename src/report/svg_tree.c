@@ -40,12 +40,13 @@ void describe_node(struct db *db, int64_t kernel, sqlite3_stmt *node, struct buf
         return;
     if (row_text(node, "note"))
         add_paragraph(out, "%s", row_text(node, "note"));
-    sqlite3_stmt *lines =
-        db_select(db,
-                  "SELECT share, file, coalesce(':' || line, printf('+0x%x', address)) AS place,"
-                  " substr(trim(coalesce(text, '')), 1, 100) AS text FROM blamed_line"
-                  " WHERE kernel_id = ? AND breakdown_id = ? ORDER BY share DESC LIMIT 2",
-                  "ii", kernel, row_integer(node, "id"));
+    sqlite3_stmt *lines = db_select(
+        db,
+        "SELECT share, file, coalesce(':' || line, printf('+0x%x', address)) AS place,"
+        " substr(trim(coalesce(text, '')), 1, 100) AS text FROM blamed_line"
+        " WHERE kernel_id = ?1 AND breakdown_id = ?2 AND NOT EXISTS (SELECT 1 FROM breakdown"
+        " WHERE kernel_id = ?1 AND parent_id = ?2) ORDER BY share DESC LIMIT 2",
+        "ii", kernel, row_integer(node, "id"));
     while (db_next(db, lines)) {
         const char *file = row_text(lines, "file");
         add_paragraph(out, "%s%s (%s) %s", file ? path_base_name(file) : "",

@@ -64,6 +64,14 @@ export async function open(test, ...words) {
   return { page, path };
 }
 
+/** In milliseconds. Unlike the time on the clock, it does not depend on what else the machine does. */
+export async function processorTimeToOpen(page) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable");
+  const { metrics } = await session.send("Performance.getMetrics");
+  return Math.round(1000 * metrics.find(({ name }) => name === "ProcessTime").value);
+}
+
 export function card(page, id) {
   return page.locator(`[data-card="${id}"]`);
 }

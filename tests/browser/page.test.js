@@ -12,6 +12,7 @@ import {
   json,
   navigate,
   open,
+  processorTimeToOpen,
   run,
   scratchFile,
   tableOf,
@@ -40,11 +41,11 @@ async function assertKernel(page, kernel) {
   for (const [i, finding] of findings.entries()) {
     assert.equal(await finding.getAttribute("data-cause"), kernel.findings[i].cause);
     assertShows(await finding.locator(".saving").textContent(), kernel.findings[i].saved_ns);
-    assert.ok((await finding.textContent()).includes(kernel.findings[i].advice));
+    assert.ok((await finding.textContent()).includes(kernel.findings[i].fix));
   }
   const flatten = (nodes) => (nodes ?? []).flatMap((node) => [node, ...flatten(node.children)]);
   const shares = await page.locator(".node > .number").allTextContents();
-  const nodes = flatten(kernel.breakdown);
+  const nodes = flatten(kernel.breakdown).filter((node) => node.share >= 0.0005);
   assert.equal(shares.length, nodes.length);
   shares.forEach((text, i) => assertShows(text, nodes[i].share));
 }
@@ -65,7 +66,7 @@ async function assertMetrics(page, { metrics }) {
 }
 
 const openKernel = (page, id = "kernels") =>
-  navigate(page, () => card(page, id).locator("td a").first().click());
+  navigate(page, () => card(page, id).locator("td a:visible").first().click());
 const openView = (page, name) =>
   navigate(page, () => page.getByRole("link", { name, exact: true }).click());
 
@@ -192,14 +193,17 @@ test("markup, invalid UTF-8 and long names in kernels stay text", async (t) => {
 test("a large run gives a small page that says what it summarised", async (t) => {
   const names = Array.from({ length: 2000 }, (_, i) => `kernel_${i}`);
   const { page, path } = await open(t, scratchFile("large.csv", counterTable(names, 200000)));
-  const opened = await page.evaluate(
-    () => performance.getEntriesByType("navigation")[0].loadEventEnd,
+  t.diagnostic(
+    `${statSync(path).size} bytes, opened in ${await processorTimeToOpen(page)} ms of processor time`,
   );
-  t.diagnostic(`${statSync(path).size} bytes, opened in ${Math.round(opened)} ms`);
   assert.ok(statSync(path).size < 10e6);
   assert.match(await page.locator(".heading").innerText(), /2,000 kernels · 200,000 dispatches/);
-  assert.match(await card(page, "summarised").innerText(), /of 2,000 kernels/);
+  assert.match(
+    await card(page, "summarised").innerText(),
+    /200,000 dispatches are summed into 2,000 kernels/,
+  );
   await page.getByLabel("Filter by name").fill("kernel_1999");
   await openKernel(page);
-  assert.match(await page.locator(".notice").last().innerText(), /--kernel/);
+  assert.equal(await page.locator("h1").innerText(), "kernel_1999");
+  await assertTidy(page, "large-kernel");
 });

@@ -175,6 +175,26 @@ TEST(an_empty_run_says_why_there_is_no_picture)
     db_close(&db);
 }
 
+TEST(a_page_keeps_under_ten_megabytes_and_says_what_it_left_out)
+{
+    struct db db;
+    db_create(&db, NULL);
+    db_script(
+        &db, "CREATE TEMP TABLE n AS WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c"
+             " WHERE i < 2000) SELECT i, printf('%d%.4000c', i, 'x') AS text FROM c;"
+             "INSERT INTO kernel (id, position, name, short_name, dispatches, timed_dispatches)"
+             " SELECT i, i, text, text, 100, 100 FROM n;"
+             "INSERT INTO finding (kernel_id, cause, title, saved_ns, confidence, why, fix)"
+             " SELECT i, 'barrier', 'title', i, 'high', 'why ' || text, 'fix' FROM n");
+    const char *page = written(&db, write_report_html, NULL);
+    assert_in_range(strlen(page), 5000000, 9999999);
+    assert_contains(page, " of 2,000 kernels' advice and breakdown.");
+    assert_contains(page, " of 2,000 kernels' metrics, source and launches.");
+    assert_contains(page, "why 2000x"); // the last kernel holds the first bottleneck
+    assert_lacks(page, "why 1900x");
+    db_close(&db);
+}
+
 TEST(the_extension_picks_the_format)
 {
     static const char *const cases[][2] = {
@@ -201,6 +221,7 @@ int main(void)
         cmocka_unit_test(advice_stands_at_the_largest_leaf_with_its_cause),
         cmocka_unit_test(an_unknown_peak_is_named_and_not_drawn),
         cmocka_unit_test(an_empty_run_says_why_there_is_no_picture),
+        cmocka_unit_test(a_page_keeps_under_ten_megabytes_and_says_what_it_left_out),
         cmocka_unit_test(the_extension_picks_the_format),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,10 +10,7 @@ function unpack(value, strings) {
     return typeof value[0] === "number"
       ? strings[value[0]]
       : value.map((item) => unpack(item, strings));
-  if (!("rows" in value))
-    return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [key, unpack(item, strings)]),
-    );
+  if (!("rows" in value)) return lazily(value, strings);
   const columns = strings[value.columns[0]].split(" ");
   return value.rows.map((/** @type {unknown[]} */ cells) => {
     /** @type {Record<string, unknown>} */
@@ -21,6 +18,17 @@ function unpack(value, strings) {
     columns.forEach((column, i) => (row[column] = unpack(cells[i], strings)));
     return row;
   });
+}
+
+/** An object whose members are unpacked when first read: a view needs few of them. @param {object} packed @param {string[]} strings */
+function lazily(packed, strings) {
+  const members = {};
+  for (const [key, item] of Object.entries(packed)) {
+    /** @type {unknown} */
+    let unpacked;
+    Object.defineProperty(members, key, { get: () => (unpacked ??= unpack(item, strings)) });
+  }
+  return members;
 }
 
 /** @returns {Report} */

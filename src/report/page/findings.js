@@ -98,7 +98,10 @@ function findingsView(subject) {
 function treeView(subject) {
   const diagnosis = subject?.diagnosis;
   if (!diagnosis?.tree.length) return null;
-  const children = grouped(diagnosis.tree, (node) => node.parent_id);
+  const children = grouped(
+    diagnosis.tree.filter((node) => formatShare(node.share) !== "0%"),
+    (node) => node.parent_id,
+  );
   const lines = grouped(diagnosis.lines, (line) => line.breakdown_id);
 
   /** Each bar starts where its elder sibling's ends. @param {Maybe<number>} parent @param {number} start @returns {Child} */
@@ -111,7 +114,7 @@ function treeView(subject) {
         html("span", "number", formatShare(node.share)),
         bar(node.share, node.is_heaviest ? "var(--series-4)" : "var(--quiet)", from),
       ];
-      const blamed = blamedLines(lines.get(node.id) ?? []);
+      const blamed = !children.has(node.id) && blamedLines(lines.get(node.id) ?? []);
       const advice = diagnosis?.findings.find((finding) => finding.id === node.finding_id);
       const remarks =
         (node.note || advice || blamed) &&

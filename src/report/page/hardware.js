@@ -115,6 +115,6 @@ function rooflineTable(subject) {
       { title: "Of roof", style: "number", cell: (p) => formatShare(p.roof_share) },
     ],
     points,
-    { first: 4 },
+    { first: 8 },
   );
 }

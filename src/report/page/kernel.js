@@ -77,9 +77,19 @@ function kernelPage(report, link) {
       comparison ? "" : "pairs",
       sidesCard("speed-of-light", "Speed of light", subjects, speedOfLightView),
       sidesCard("memory", "Memory", subjects, memoryChartView),
-      points && card("roofline", "Roofline", roofline && picture(roofline), points),
-      sidesCard("launches", "Launches", subjects, launchesView),
     ),
+    points &&
+      card(
+        "roofline",
+        "Roofline",
+        html(
+          "div",
+          comparison ? "" : "beside",
+          roofline && picture(roofline),
+          html("div", "", points),
+        ),
+      ),
+    sidesCard("launches", "Launches", subjects, launchesView),
     metricsCard(subjects),
   ];
 }

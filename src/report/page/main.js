@@ -7,7 +7,7 @@ function viewsOf(report) {
   const views = [{ hash: "", title: "Overview", page: comparison ? comparisonPage : overviewPage }];
   if (runs.some((run) => run.processes.length || run.timelines.length))
     views.push({ hash: "#timeline", title: "Timeline", page: timelinePage });
-  if (runs.some((run) => run.frames.length))
+  if (runs.some((run) => run.threads.length))
     views.push({ hash: "#stacks", title: "Stacks", page: stacksPage });
   return views;
 }

@@ -201,7 +201,7 @@ function runRooflineView(run) {
         [
           { title: "#", style: "rank", cell: (p) => String(p.position) },
           { title: "Kernel", style: "name wide", cell: (p) => kernelLink(run, p.kernel_id) },
-          { title: "Roof", style: "word optional", cell: (p) => `${p.data_type}, ${p.level}` },
+          { title: "Roof", cell: (p) => html("small", "", `${p.data_type}, ${p.level}`) },
           { title: "Of roof", style: "number", cell: (p) => formatShare(p.roof_share) },
         ],
         points,

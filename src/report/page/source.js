@@ -1,6 +1,6 @@
 // Source lines, with their samples by stall reason.
 
-const NAMED_REASONS = 6;
+const RAREST_NAMED_REASON = 0.01;
 
 /** @param {Maybe<Subject>} subject */
 function sourceView(subject) {
@@ -9,8 +9,11 @@ function sourceView(subject) {
   const { heat, context, reasons } = measurements;
   const total = sum(reasons, (row) => row.samples);
   const names = reasons.map((row) => row.reason);
+  const named = reasons
+    .slice(0, SERIES_COUNT)
+    .filter((row) => row.samples >= RAREST_NAMED_REASON * total).length;
   const colour = (/** @type {string} */ reason) =>
-    seriesColour(names.indexOf(reason) < NAMED_REASONS ? names.indexOf(reason) : -1);
+    seriesColour(names.indexOf(reason) < named ? names.indexOf(reason) : -1);
   const listing = html("div", "source");
 
   /** @param {string | undefined} only */
@@ -70,12 +73,12 @@ function sourceView(subject) {
   }
 
   show(undefined);
-  const entries = reasons.slice(0, NAMED_REASONS).map(({ reason, samples }) => ({
+  const entries = reasons.slice(0, named).map(({ reason, samples }) => ({
     label: spoken(reason),
     colour: colour(reason),
     text: formatShare(samples / total),
   }));
-  const rest = sum(reasons.slice(NAMED_REASONS), (row) => row.samples);
+  const rest = sum(reasons.slice(named), (row) => row.samples);
   if (rest)
     entries.push({ label: "other", colour: seriesColour(-1), text: formatShare(rest / total) });
   return [

@@ -171,7 +171,7 @@ function processView(run, process) {
     readout,
     hint(
       "Drag to move. Double-click, or Ctrl and the wheel, to zoom. Point at anything to read it. ",
-      run.trace_detail[0]?.summary && capitalised(run.trace_detail[0].summary),
+      "A low bar stands for several merged events, and is as tall as they fill it.",
     ),
   ];
 }

@@ -101,7 +101,7 @@ function rangesView({ ranges }) {
           key: (row) => row.calls,
           cell: (row) => formatCount(row.calls),
         },
-        timeColumn("On the host", (row) => row.host_ns),
+        timeColumn("Host", (row) => row.host_ns),
         timeColumn("Kernels", (row) => row.kernel_ns),
         timeColumn("GPU idle", (row) => row.idle_ns, "optional"),
       ],

@@ -56,7 +56,7 @@ interface Run {
   spans: Span[];
   tracks: Track[];
   points: TrackPoint[];
-  trace_detail: { summary: Maybe<string> }[];
+
   threads: {
     id: number;
     label: string;
