@@ -110,7 +110,10 @@ static void link_metric(struct linker *linker, const struct definition *definiti
         return;
     metric.panel_order = number_in(linker, definition_field(metric.panel, "order"), 1000);
     const struct field *peak = definition_field(definition, "peak");
-    int instances = (int)number_in(linker, definition_field(definition, "each"), 0);
+    const struct field *each = definition_field(definition, "each");
+    const struct definition *named =
+        each ? scope_find(linker->panel.scope, BLOCK_LET, slice_trim(each->text)) : NULL;
+    int instances = (int)number_in(linker, named ? definition_field(named, "value") : each, 0);
     for (int i = 0; i < instances; i++) {
         struct metric instance = metric;
         instance.id = arena_printf(linker->arena, "%s[%d]", metric.id, i);
