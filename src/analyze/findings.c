@@ -3,6 +3,8 @@
 static const double HIGH_CONFIDENCE = 0.75, MEDIUM_CONFIDENCE = 0.45, FALLBACK_CONFIDENCE = 0.7;
 // Less than this is within the noise between two runs.
 static const double SMALLEST_SAVING = 0.01;
+// A kernel whose waste is less than this would still be at its limit without it.
+static const double SAVING_BELOW_LIMIT = 0.20;
 
 // A rule that fired in the group in hand.
 struct candidate {
@@ -80,13 +82,21 @@ static const struct candidate *root_of(const struct candidate *candidate)
     return candidate;
 }
 
+// A small fault cannot account for a large symptom, nor take a kernel off its limit.
+static bool accounts_for(const struct candidate *cause, const struct candidate *symptom)
+{
+    if (cause->rule->is_limit)
+        return true;
+    return cause->share >= (symptom->rule->is_limit ? SAVING_BELOW_LIMIT : symptom->share / 2);
+}
+
 // Larger savings fold first, so that of two that explain each other the larger stays.
 static void fold_symptoms(struct candidates *candidates)
 {
     VEC_EACH (cause, candidates)
         VEC_EACH (symptom, candidates)
             if (!cause->explained_by && symptom != cause && !symptom->explained_by &&
-                explains(cause->rule, symptom->rule->cause))
+                explains(cause->rule, symptom->rule->cause) && accounts_for(cause, symptom))
                 symptom->explained_by = cause;
 }
 

@@ -88,7 +88,7 @@ static void judge(struct score *score, const struct label *label, const cJSON *b
     bool is_right = has_text(first, "cause", label->cause);
     count(&score->cause, is_right, label, "cause");
     score->confidently_wrong += !is_right && has_text(first, "confidence", "high");
-    if (strcmp(label->lines, ",,") != 0 && item_at(before, "hot_lines.0")) {
+    if (strcmp(label->lines, ",,") != 0) {
         const char *line = format_text(",%.0f,", number_at(first, "lines.0.line"));
         count(&score->line, is_right && strstr(label->lines, line), label, "line");
     }
