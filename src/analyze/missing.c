@@ -5,16 +5,6 @@
 
 enum { NAMES_IN_MESSAGE = 3 };
 
-struct name_list {
-    const char **items;
-    size_t count, capacity;
-};
-
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 // The file that should have held the counters: the largest that has any, else the first profile.
 static const char *counter_file(const struct run *run)
 {
@@ -29,19 +19,14 @@ static const char *counter_file(const struct run *run)
 static void sort_missing(const struct graph *graph, const struct shortfall *shortfall,
                          struct name_list *counters, struct name_list *facts, struct arena *arena)
 {
-    struct intern seen = {0};
     VEC_EACH (key, &shortfall->inputs.keys) {
         uint32_t index;
         memcpy(&index, key->text, sizeof index);
         const struct graph_input *input = &graph->inputs.items[index];
-        struct slice spelling = slice_of(input->spelling), name = slice_take_until(&spelling, '[');
-        uint32_t known = intern_count(&seen);
-        if (intern_add(&seen, name) == known)
-            VEC_PUSH(input->kind == INPUT_GIVEN ? facts : counters, arena_copy(arena, name));
+        name_list_add(input->kind == INPUT_GIVEN ? facts : counters, input, arena);
     }
-    intern_free(&seen);
-    VEC_SORT(counters, compare_names);
-    VEC_SORT(facts, compare_names);
+    name_list_settle(counters);
+    name_list_settle(facts);
 }
 
 static void add_message(struct buffer *message, struct analysis *analysis,
@@ -57,12 +42,14 @@ static void add_message(struct buffer *message, struct analysis *analysis,
 }
 
 static void set_fix(struct diagnostics *diagnostics, struct diagnostic *diagnostic,
-                    const struct program *program, const struct name_list *counters,
-                    const struct name_list *facts)
+                    const struct program *program, const char *complete,
+                    const struct name_list *counters, const struct name_list *facts)
 {
     struct buffer fix = {0};
-    if (counters->count)
-        add_collect_command(&fix, program, counters->items, counters->count);
+    if (counters->count && complete)
+        buffer_add(&fix, complete);
+    else if (counters->count)
+        add_collect_command(&fix, program, counters);
     VEC_EACH (fact, facts)
         if (!counters->count && slice_starts_with(slice_of(*fact), "device."))
             buffer_printf(&fix, "%s--set %s=VALUE", fix.length ? " " : "", *fact);
@@ -91,7 +78,11 @@ static void report_shortfall(struct analysis *analysis, const struct program *pr
         diagnostic_add_missing(diagnostics, diagnostic, *name);
     VEC_EACH (conclusion, &shortfall->skipped.keys)
         diagnostic_add_skipped(diagnostics, diagnostic, conclusion->text);
-    set_fix(diagnostics, diagnostic, program, &counters, &facts);
+    // A new profile that held only the missing counters would check no more causes than this one.
+    const char *complete = graph == &program->graph
+                               ? collector_field(program, "complete", &analysis->run.arena)
+                               : NULL;
+    set_fix(diagnostics, diagnostic, program, complete, &counters, &facts);
     buffer_free(&message);
     VEC_FREE(&counters);
     VEC_FREE(&facts);
@@ -100,8 +91,7 @@ static void report_shortfall(struct analysis *analysis, const struct program *pr
 static const char *collector_advice(struct analysis *analysis, const char *key)
 {
     const struct program *program = &engine_for_device(&analysis->engines, 0)->program;
-    const struct definition *collector = scope_find(&program->scope, BLOCK_COLLECTOR, slice_of(""));
-    return collector ? definition_prose(collector, key, &analysis->run.arena) : NULL;
+    return collector_field(program, key, &analysis->run.arena);
 }
 
 static void report_lines(struct analysis *analysis, enum severity severity, const char *code,

@@ -23,7 +23,7 @@ static const struct {
     [BLOCK_ROOF] = {"roof", true, "bytes operations peak measured"},
     [BLOCK_VENDOR] = {"vendor", true, "archs"},
     [BLOCK_COLLECTOR] = {"collector", false,
-                         "command separator per_pass between_passes samples lines"},
+                         "command separator per_pass between_passes complete samples lines"},
 };
 
 static const char repeatable_fields[] = "count rate given alias example spec";

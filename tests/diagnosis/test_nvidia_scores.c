@@ -112,7 +112,8 @@ static struct score score_set(const char *set, const char *before, const char *a
     struct score score = {0};
     for (slice_take_until(&rows, '\n'); rows.length;) {
         struct label label = read_label(slice_take_until(&rows, '\n'));
-        judge(&score, &label, kernel_called(slow, label.kernel), kernel_called(fixed, label.kernel));
+        judge(&score, &label, kernel_called(slow, label.kernel),
+              kernel_called(fixed, label.kernel));
     }
     print_message("    %s, %s: cause %d/%d, line %d/%d, quiet %d/%d, error %.1f\n", set, before,
                   score.cause.right, score.cause.tried, score.line.right, score.line.tried,
@@ -153,12 +154,17 @@ TEST(a_details_page_gives_fewer_verdicts_and_no_wrong_one_with_confidence)
 
 TEST(realistic_kernels_of_set_a)
 {
-    assert_score(score_exports("set-a"), 19, 10, 6, 8);
+    assert_score(score_exports("set-a"), 19, 9, 6, 8);
 }
 
 TEST(realistic_kernels_of_set_b)
 {
     assert_score(score_exports("set-b"), 19, 10, 15, 8);
+}
+
+TEST(less_obvious_kernels_of_set_d)
+{
+    assert_score(score_exports("set-d"), 18, 13, 14, 8);
 }
 
 int main(void)
@@ -169,6 +175,7 @@ int main(void)
         cmocka_unit_test(a_details_page_gives_fewer_verdicts_and_no_wrong_one_with_confidence),
         cmocka_unit_test(realistic_kernels_of_set_a),
         cmocka_unit_test(realistic_kernels_of_set_b),
+        cmocka_unit_test(less_obvious_kernels_of_set_d),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -313,6 +313,8 @@ static void read_page(struct page *page)
     }
     end_launch(&reader);
     report_findings(&reader);
+    if (page->has_sites && !page->run->devices.count)
+        run_device(page->run, NO_NUMBER, "nvidia", NULL, NULL);
     table_close(&reader.table);
     kernel_matcher_free(&reader.matcher);
     intern_free(&reader.unmatched_kernels);
