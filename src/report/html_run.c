@@ -53,7 +53,7 @@ static const struct query RUN_QUERIES[] = {
     {"metrics", "SELECT * FROM metric"},
 
     {"roofline_points", "SELECT position, kernel_id, level, data_type, roof_share"
-                        " FROM (" RUN_ROOFLINE_SQL ")"},
+                        " FROM (" ROOFLINE_KEY_SQL ")"},
 };
 
 static const struct bounded_query BOUNDED_QUERIES[] = {
@@ -268,7 +268,7 @@ static void say_sampled(struct run_writer *writer)
         db_select(db, "SELECT summary FROM timeline_detail WHERE summary IS NOT NULL", "");
     while (db_next(db, rows))
         VEC_PUSH(&writer->summarised,
-                 arena_printf(&writer->arena, "Timeline: %s.", row_text(rows, "summary")));
+                 arena_printf(&writer->arena, "Timeline: %s", row_text(rows, "summary")));
 }
 
 // Without their directories, which often name a user.

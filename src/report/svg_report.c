@@ -26,9 +26,9 @@ static bool draw_trees(struct svg *svg, struct db *db, int64_t count)
 static void add_kernel_key(struct svg *svg, struct db *db)
 {
     svg->height += SVG_LINE_HEIGHT / 2;
-    for (sqlite3_stmt *rows = db_select(db, RUN_ROOFLINE_SQL, ""); db_next(db, rows);) {
+    for (sqlite3_stmt *rows = db_select(db, ROOFLINE_KEY_SQL, ""); db_next(db, rows);) {
         struct buffer line = {0};
-        buffer_printf(&line, "%s. %s of roof · %s", row_text(rows, "position"),
+        buffer_printf(&line, "#%s · %s of roof · %s", row_text(rows, "position"),
                       quantity_share(row_number(rows, "roof_share")).text,
                       row_text(rows, "short_name"));
         svg_add_line(svg, "", 0, buffer_text(&line));

@@ -4,14 +4,16 @@
 
 #include "base/quantity.h"
 
-enum { LEFT = 46, RIGHT = ROOFLINE_WIDTH - 16, PLOT_HEIGHT = 220, COLOURS = 4, MOST_TICKS = 7 };
+enum { LEFT = 46, RIGHT = ROOFLINE_WIDTH - 16, PLOT_HEIGHT = 220, STYLES = 4, MOST_TICKS = 7 };
+
+enum { MOST_KERNELS = 300, NUMBERED_KERNELS = 10 };
 
 struct point {
     const char *level, *data_type;
     double intensity, gops, peak_gops, peak_gbps;
     double number; // its label, or NaN
     bool is_before, is_measured;
-    unsigned colour;
+    unsigned colour, dash; // by level, and by data type
 };
 
 // From 10^low to 10^high.
@@ -23,7 +25,7 @@ struct chart {
     struct svg *svg;
     VEC(struct point) points;
     struct axis x, y;
-    struct intern levels;
+    struct intern levels, data_types;
     struct arena arena;
 };
 
@@ -51,7 +53,8 @@ static void read_points(struct chart *chart, struct db *db, sqlite3_stmt *rows, 
             .is_before = is_before,
             .is_measured = row_integer(rows, "is_measured") == 1,
         };
-        point.colour = intern_add(&chart->levels, slice_of(point.level)) % COLOURS;
+        point.colour = intern_add(&chart->levels, slice_of(point.level)) % STYLES;
+        point.dash = intern_add(&chart->data_types, slice_of(point.data_type)) % STYLES;
         VEC_PUSH(&chart->points, point);
     }
 }
@@ -126,6 +129,16 @@ static void draw_axes(struct chart *chart)
     svg->height = y->from + 42;
 }
 
+static const char *slope_style(struct chart *chart, const struct point *point)
+{
+    return arena_printf(&chart->arena, "roof stroke-%u", point->colour);
+}
+
+static const char *ceiling_style(struct chart *chart, const struct point *point)
+{
+    return arena_printf(&chart->arena, "roof ceiling dash-%u", point->dash);
+}
+
 // A slope for the memory level, up to the data type's flat ceiling. Either may be unknown.
 static void draw_roof(struct chart *chart, const struct point *point)
 {
@@ -137,13 +150,12 @@ static void draw_roof(struct chart *chart, const struct point *point)
     double ridge = isnan(gbps) ? first : fmin(last, fmin(gops, pow(10, y->high)) / gbps);
     if (!isnan(gbps)) {
         double start = fmax(first, pow(10, y->low) / gbps);
-        svg_path(chart->svg, arena_printf(&chart->arena, "roof stroke-%u", point->colour),
-                 "M%.1f %.1fL%.1f %.1f", place(x, start), place(y, start * gbps), place(x, ridge),
-                 place(y, ridge * gbps));
+        svg_path(chart->svg, slope_style(chart, point), "M%.1f %.1fL%.1f %.1f", place(x, start),
+                 place(y, start * gbps), place(x, ridge), place(y, ridge * gbps));
     }
     if (!isnan(gops))
-        svg_path(chart->svg, "roof ceiling", "M%.1f %.1fH%d", place(x, ridge), place(y, gops),
-                 RIGHT);
+        svg_path(chart->svg, ceiling_style(chart, point), "M%.1f %.1fH%d", place(x, ridge),
+                 place(y, gops), RIGHT);
 }
 
 static void draw_arrow(struct chart *chart, const struct point *from, const struct point *to)
@@ -173,8 +185,9 @@ static void draw_arrows(struct chart *chart)
 static void draw_point(struct chart *chart, const struct point *point)
 {
     const double radius = 9, ring = 2.5;
-    double x = place(&chart->x, point->intensity), y = place(&chart->y, point->gops), dot = 5;
-    bool has_label = point->number < 100;
+    double x = place(&chart->x, point->intensity), y = place(&chart->y, point->gops),
+           dot = isnan(point->number) ? 5 : 3.5;
+    bool has_label = point->number < 100 && point - chart->points.items < NUMBERED_KERNELS;
     for (const struct point *other = chart->points.items; other < point; other++) {
         double distance =
             hypot(x - place(&chart->x, other->intensity), y - place(&chart->y, other->gops));
@@ -204,12 +217,12 @@ static void draw_legend(struct chart *chart)
 {
     VEC_EACH (point, &chart->points)
         if (is_new(chart, point, SLOPE))
-            add_legend_line(chart, arena_printf(&chart->arena, "roof stroke-%u", point->colour),
-                            point, point->level, point->peak_gbps, "GB/s");
+            add_legend_line(chart, slope_style(chart, point), point, point->level, point->peak_gbps,
+                            "GB/s");
     VEC_EACH (point, &chart->points)
         if (is_new(chart, point, CEILING))
-            add_legend_line(chart, "roof ceiling", point, point->data_type, point->peak_gops,
-                            "Gop/s");
+            add_legend_line(chart, ceiling_style(chart, point), point, point->data_type,
+                            point->peak_gops, "Gop/s");
     if (VEC_LAST(&chart->points)->is_before)
         svg_add_line(chart->svg, "soft", LEFT, "Hollow: before. Filled: after.");
 }
@@ -239,6 +252,7 @@ static bool draw_chart(struct chart *chart)
     }
     VEC_FREE(&chart->points);
     intern_free(&chart->levels);
+    intern_free(&chart->data_types);
 
     arena_free(&chart->arena);
     return has_points;
@@ -247,7 +261,8 @@ static bool draw_chart(struct chart *chart)
 bool draw_run_roofline(struct svg *svg, struct db *db)
 {
     struct chart chart = {.svg = svg};
-    read_points(&chart, db, db_select(db, RUN_ROOFLINE_SQL, ""), false);
+    read_points(&chart, db, db_select(db, ROOFLINE_KERNELS_SQL " LIMIT ?", "n", MOST_KERNELS),
+                false);
     return draw_chart(&chart);
 }
 

@@ -27,6 +27,7 @@ export function torchTrace(kernel, marker, steps) {
     const args = { correlation: step + 1 };
     traceEvents.push(
       { ...host, cat: "user_annotation", name: marker, ts, dur: 600 },
+      { ...host, cat: "cpu_op", name: "decode", ts: ts + 10, dur: 300 },
       { ...host, cat: "cuda_runtime", name: "cudaLaunchKernel", ts: ts + 610, dur: 10, args },
       {
         ph: "X",

@@ -164,6 +164,8 @@ const omnitrace = corpus("traces/omnitrace/rocprofsys-1.1.0-transpose.proto.gz")
 test("an Omnitrace trace", omnitrace.options, async (t) => {
   const page = await clickThroughTrace(t, "omnitrace", omnitrace.path);
   assert.ok((await page.locator(".lane .track").count()) > 0);
+  await openView(page, "Stacks");
+  await assertTidy(page, "omnitrace-stacks");
 });
 
 test("markup and long names in a trace stay text", async (t) => {
@@ -172,6 +174,14 @@ test("markup and long names in a trace stay text", async (t) => {
   assert.equal((await tableOf(card(page, "ranges")))[0].Range, HOSTILE);
   await page.locator(".lane .marker").first().hover();
   assert.ok((await page.locator(".readout").textContent()).includes(HOSTILE));
+  await openView(page, "Stacks");
+  const frame = (name) => page.locator(".flame button", { hasText: name });
+  const width = async (locator) => (await locator.boundingBox()).width;
+  assertShows(await frame("decode").getAttribute("title"), 12 * 300e3);
+  assert.ok(Math.abs((await width(frame(HOSTILE))) - 2 * (await width(frame("decode")))) < 1);
+  await assertTidy(page, "written-trace-stacks");
+  await frame("decode").press("Enter");
+  assert.ok(Math.abs((await width(frame("decode"))) - (await width(page.locator(".flame")))) < 1);
   assert.equal(await page.locator("img").count(), 0);
 });
 

@@ -129,7 +129,7 @@ TEST(a_point_stands_on_logarithmic_axes_and_an_arrow_leads_to_it)
     const char *shapes = buffer_text(&svg.shapes);
     assert_contains(shapes, "hollow stroke-0' cx='158.7' cy='193.0'");
     assert_contains(shapes, "dot fill-0' cx='271.3' cy='83.0'");
-    assert_contains(shapes, "roof ceiling' d='M271.3 83.0H384'");
+    assert_contains(shapes, "dash-0' d='M271.3 83.0H384'");
     assert_contains(shapes, "arrow' d='M158.7 193.0L");
     buffer_free(&svg.shapes);
     db_close(&before);

@@ -77,7 +77,12 @@ function savingText({ saved_ns, saved_share }) {
 function findingsView(subject) {
   const diagnosis = subject?.diagnosis;
   if (!diagnosis) return null;
-  if (!diagnosis.findings.length) return hint("No cause was found in what was collected.");
+  if (!diagnosis.findings.length)
+    return hint(
+      "No cause was found in what was collected. ",
+      subject.run.diagnostics.length > 0 &&
+        html("a", { href: "#" }, "The overview says what was not checked."),
+    );
   return diagnosis.findings.map((finding, i) =>
     html(
       "details",

@@ -13,23 +13,23 @@ function speedOfLightView(subject) {
     (metric) => metric.panel === "speed_of_light" && shareOfPeak(metric) !== null,
   );
   if (!metrics?.length) return null;
-  return barList(
-    metrics.map((metric) => {
+  const unused = metrics.filter((metric) => metric.avg === 0);
+  const rows = metrics
+    .filter((metric) => metric.avg !== 0)
+    .map((metric) => {
       const share = shareOfPeak(metric);
       const amount =
-        metric.unit !== "%" &&
-        html(
-          "small",
-          "",
-          `${formatValue(metric.avg, metric.unit)} of ${formatValue(metric.peak, metric.unit)}`,
-        );
+        metric.unit !== "%" && html("small", "", `peak ${formatValue(metric.peak, metric.unit)}`);
       return {
         label: html("span", { title: metric.about }, metric.name, amount),
         bar: bar(share),
         text: formatShare(share),
       };
-    }),
-  );
+    });
+  return [
+    barList(rows),
+    unused.length > 0 && hint("At zero: ", dotted(unused.map((metric) => metric.name))),
+  ];
 }
 
 /** @param {Maybe<Subject>} subject */

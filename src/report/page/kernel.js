@@ -58,6 +58,11 @@ function kernelPage(report, link) {
     ? comparison?.rooflines[link]?.picture
     : subjects[0]?.measurements?.roofline;
   const points = sideBySide(subjects, rooflineTable);
+  /** @type {string[]} */
+  const absent = [];
+  /** @param {string} id @param {string} title @param {Child} content */
+  const part = (id, title, content) =>
+    content ? card(id, title, content) : void absent.push(title);
   return [
     html(
       "div",
@@ -69,27 +74,28 @@ function kernelPage(report, link) {
       pair && pairVerdict(pair),
       sideBySide(subjects, kernelFigures),
     ),
-    sidesCard("findings", "What to fix", subjects, findingsView),
-    sidesCard("tree", "Top-down breakdown", subjects, treeView),
-    sidesCard("source", "Source", subjects, sourceView),
+    part("findings", "What to fix", sideBySide(subjects, findingsView)),
+    part("tree", "Top-down breakdown", sideBySide(subjects, treeView)),
+    part("source", "Source", sideBySide(subjects, sourceView)),
     html(
       "div",
       comparison ? "" : "pairs",
-      sidesCard("speed-of-light", "Speed of light", subjects, speedOfLightView),
-      sidesCard("memory", "Memory", subjects, memoryChartView),
+      part("speed-of-light", "Speed of light", sideBySide(subjects, speedOfLightView)),
+      part("memory", "Memory", sideBySide(subjects, memoryChartView)),
     ),
-    points &&
-      card(
-        "roofline",
-        "Roofline",
+    part(
+      "roofline",
+      "Roofline",
+      points &&
         html(
           "div",
           comparison ? "" : "beside",
           roofline && picture(roofline),
           html("div", "", points),
         ),
-      ),
-    sidesCard("launches", "Launches", subjects, launchesView),
-    metricsCard(subjects),
+    ),
+    part("launches", "Launches", sideBySide(subjects, launchesView)),
+    part("metrics", "All metrics", metricsView(subjects)),
+    absent.length > 0 && hint("No data for this kernel: ", dotted(absent)),
   ];
 }

@@ -36,7 +36,7 @@ function metricRow(metric, sides) {
 }
 
 /** @param {Maybe<Subject>[]} subjects */
-function metricsCard(subjects) {
+function metricsView(subjects) {
   const sides = subjects.map(
     (subject) => new Map(subject?.metrics.map((metric) => [metric.metric, metric])),
   );
@@ -79,5 +79,5 @@ function metricsCard(subjects) {
       ),
     ),
   );
-  return card("metrics", "All metrics", filter, panels);
+  return [filter, panels];
 }

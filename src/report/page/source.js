@@ -45,7 +45,7 @@ function sourceView(subject) {
           lines.map((line, i) =>
             sourceLine(
               line,
-              i > 0 && (line[0].line ?? 0) > (lines[i - 1][0].line ?? 0) + 1,
+              i > 0 && (line[0].line ?? 0) > (lines[i - 1][0].line ?? 0) + 2,
               hottest,
             ),
           ),
@@ -79,7 +79,7 @@ function sourceView(subject) {
     text: formatShare(samples / total),
   }));
   const rest = sum(reasons.slice(named), (row) => row.samples);
-  if (rest)
+  if (rest >= RAREST_NAMED_REASON * total)
     entries.push({ label: "other", colour: seriesColour(-1), text: formatShare(rest / total) });
   return [
     html(
