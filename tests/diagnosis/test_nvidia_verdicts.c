@@ -12,10 +12,10 @@ static const cJSON *kernel_with(const char *capability, const char *counters)
         buffer_add(&units, ",");
         buffer_printf(&values, ",%.*s", SLICE_ARGS(pair));
     }
-    const char *page = format_text("ID,Process ID,Kernel Name,CC,gpu__time_duration.sum%s\n"
-                                   ",,,,ns%s\n0,1,kernel,%s,1000000%s\n",
-                                   buffer_text(&names), buffer_text(&units), capability,
-                                   buffer_text(&values));
+    const char *page =
+        format_text("ID,Process ID,Kernel Name,CC,gpu__time_duration.sum%s\n"
+                    ",,,,ns%s\n0,1,kernel,%s,1000000%s\n",
+                    buffer_text(&names), buffer_text(&units), capability, buffer_text(&values));
     buffer_free(&names);
     buffer_free(&units);
     buffer_free(&values);
@@ -30,16 +30,17 @@ static double first_share(const cJSON *kernel)
 #define LOAD ".avg.pct_of_peak_sustained_elapsed="
 #define STALL(reason) " smsp__warp_issue_stalled_" reason "_per_warp_active.pct="
 #define SECTORS(ideal)                                                                             \
-    " memory_l2_theoretical_sectors_global=1000000 memory_l2_theoretical_sectors_global_ideal=" ideal
+    " memory_l2_theoretical_sectors_global=1000000 "                                               \
+    "memory_l2_theoretical_sectors_global_ideal=" ideal
 
 TEST(double_precision_gains_far_more_on_a_consumer_gpu)
 {
     const cJSON *wide = kernel_with("9.0", "sm__pipe_fp64_cycles_active" LOAD "95 "
                                            "sm__issue_active" LOAD "48");
-    const cJSON *narrow = kernel_with("8.6", "sm__pipe_fp64_cycles_active" LOAD "86 "
-                                             "sm__issue_active" LOAD "2" STALL("long_scoreboard") "1"
-                                             STALL("short_scoreboard") "60" STALL("tex_throttle") "36"
-                                             STALL("wait") "2");
+    const cJSON *narrow = kernel_with(
+        "8.6", "sm__pipe_fp64_cycles_active" LOAD "86 "
+               "sm__issue_active" LOAD "2" STALL("long_scoreboard") "1" STALL(
+                   "short_scoreboard") "60" STALL("tex_throttle") "36" STALL("wait") "2");
     assert_string_equal(text_at(wide, "findings.0.cause"), "fp64");
     assert_near(first_share(wide), 0.5, 0.1);
     assert_string_equal(text_at(narrow, "findings.0.cause"), "fp64");
@@ -54,8 +55,9 @@ TEST(large_waste_explains_a_limit_and_small_waste_does_not)
     assert_string_equal(text_at(scattered, "findings.0.cause"), "uncoalesced_access");
     assert_null(element_with(scattered, "findings", "cause", "dram_bandwidth"));
 
-    const cJSON *absorbed = kernel_with("8.0", "gpu__dram_throughput" LOAD "88 dram__bytes.sum=18000000"
-                                        STALL("long_scoreboard") "95" SECTORS("500000"));
+    const cJSON *absorbed =
+        kernel_with("8.0", "gpu__dram_throughput" LOAD "88 dram__bytes.sum=18000000" STALL(
+                               "long_scoreboard") "95" SECTORS("500000"));
     assert_string_equal(text_at(absorbed, "findings.0.cause"), "dram_bandwidth");
     assert_string_equal(text_at(absorbed, "findings.1.cause"), "uncoalesced_access");
 }
@@ -93,8 +95,7 @@ TEST(every_level_of_the_breakdown_adds_up)
     const cJSON *kernel;
     const cJSON *kernels = item_at(run_json("testdata/nvidia/set-b/before.raw.csv.zst"), "kernels");
     assert_int_equal(cJSON_GetArraySize(kernels), 19);
-    cJSON_ArrayForEach(kernel, kernels)
-        assert_adds_up(item_at(kernel, "breakdown"), 1);
+    cJSON_ArrayForEach(kernel, kernels) assert_adds_up(item_at(kernel, "breakdown"), 1);
 }
 
 TEST(library_matrix_kernels_are_at_their_limit_and_not_blamed_for_their_design)
