@@ -84,20 +84,38 @@ static void read_pass_file(struct passes *passes, const struct machine *machine,
                      : file->kind == FILE_PASS_JSON ? read_json_pass(passes, input)
                                                     : read_csv_file(passes, machine, file);
     file->is_empty = passes->launch_count == launches_before;
-    run_note_input(passes->run, input->path, NULL)->has_counters =
-        !file->is_empty && file->role != ROLE_TIMING;
     // A JSON without counters has become a timeline.
     if (file->kind == FILE_PASS_JSON && !file->launches)
         file->kind = FILE_TIMELINE;
 }
 
+static bool has_all_times(const struct pass *pass)
+{
+    for (size_t i = 0; i < pass->records.count; i++)
+        if (isnan(pass->records.items[i].duration_ns))
+            return false;
+    return true;
+}
+
+// Of the file that was read last.
 static bool is_timed(const struct passes *passes)
 {
-    for (size_t i = passes->first_of_file; i < passes->list.count; i++)
-        VEC_EACH (record, &passes->list.items[i].records)
-            if (isnan(record->duration_ns))
-                return false;
+    VEC_EACH (pass, &passes->list)
+        if (pass >= passes->list.items + passes->first_of_file && !has_all_times(pass))
+            return false;
     return true;
+}
+
+// Level files only add to the others, so they are not the place to look for a missing counter.
+static void note_counter_files(struct run *run, const struct workload *workload)
+{
+    enum pass_role last = ROLE_LEVEL;
+    VEC_EACH (file, &workload->files)
+        if (file->launches && file->role < ROLE_LEVEL)
+            last = ROLE_COUNTERS;
+    VEC_EACH (file, &workload->files)
+        if (file->launches && file->role <= last)
+            run_note_input(run, file->input->path, NULL)->has_counters = true;
 }
 
 static void read_passes(struct amd_import *import, struct passes *passes, struct workload *workload)
@@ -118,6 +136,7 @@ static void read_passes(struct amd_import *import, struct passes *passes, struct
         if (is_pass_file(file) && file->role != ROLE_MERGED && !is_superseded)
             read_pass_file(passes, machine, file);
     }
+    note_counter_files(import->run, workload);
     if (merged)
         report_unused_passes(import->run, workload, merged);
     import->is_alone &= !import->run->trace.present;

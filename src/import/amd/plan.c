@@ -7,7 +7,8 @@
 
 #define FEWER_PASSES                                                                               \
     "profile again with more time, or with fewer passes: "                                         \
-    "rocprof-compute profile -n NAME --no-roof -b SQ TCC GRBM -k KERNEL -- ./app"
+    "rocprof-compute profile -n NAME --no-roof -b 2 -k KERNEL -- ./app "                           \
+    "(in Omniperf, -b SQ TCC); `gpuanalyze recipe` prints the cheapest command"
 
 struct plan {
     struct run *run;

@@ -57,8 +57,8 @@ static bool differs(const struct first_row *merged, const struct amd_file *file)
     bool is_different = false;
     for (uint32_t i = 0; i < row.values.count; i++) {
         uint32_t known = intern_find(&merged->names, row.names.keys.items[i]);
-        is_different |=
-            known != NO_ID && islessgreater(merged->values.items[known], row.values.items[i]);
+        is_different |= known < merged->values.count &&
+                        islessgreater(merged->values.items[known], row.values.items[i]);
     }
     first_row_free(&row);
     return is_different;
