@@ -25,7 +25,7 @@ SOURCES         := $(sort $(shell find src -name '*.c'))
 CLI_OBJECTS     := $(patsubst %.c,$(BUILD)/%.o,$(filter src/cli/%,$(SOURCES)))
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/%,$(SOURCES))) \
                    $(BUILD)/embedded_files.o
-EMBEDDED        := $(sort $(shell find rules -name '*.rules') $(wildcard schemas/*.sql) \
+EMBEDDED        := $(sort $(shell find rules -name '*.rules') $(wildcard schemas/*.sql schemas/*.tables) \
                    $(wildcard $(addprefix src/report/page/*.,html css js)))
 
 .PHONY: all clean deps always

@@ -48,6 +48,18 @@ enum input_kind engines_input_kind(struct engines *engines, const char *counter)
     return INPUT_UNDECLARED;
 }
 
+bool engines_checked_cause(const struct engines *engines, const char *cause)
+{
+    bool has_rule = false;
+    VEC_EACH (engine, &engines->list) {
+        if (intern_find(&(*engine)->unchecked.skipped, slice_of(cause)) != NO_ID)
+            return false;
+        VEC_EACH (rule, &(*engine)->program.rules)
+            has_rule |= !strcmp(rule->cause, cause);
+    }
+    return has_rule;
+}
+
 static void shortfall_free(struct shortfall *shortfall)
 {
     intern_free(&shortfall->inputs);

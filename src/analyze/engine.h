@@ -38,6 +38,8 @@ struct engine *engine_for_target(struct engines *engines, struct target target);
 struct engine *engine_for_device(struct engines *engines, uint32_t device);
 // How the rules for the run's devices use a counter; INPUT_UNDECLARED if they do not.
 enum input_kind engines_input_kind(struct engines *engines, const char *counter);
+// Whether some rule looked for the cause, and none lacked the data to.
+bool engines_checked_cause(const struct engines *engines, const char *cause);
 void engines_free(struct engines *engines);
 
 // What one lane is about. `columns` holds a value for each of a group's columns.

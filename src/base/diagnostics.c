@@ -65,6 +65,17 @@ void diagnostic_add_skipped(struct diagnostics *diagnostics, struct diagnostic *
         VEC_PUSH(&diagnostic->skipped, arena_strdup(&diagnostics->arena, conclusion));
 }
 
+void diagnostics_copy(struct diagnostics *diagnostics, const struct diagnostic *from)
+{
+    struct diagnostic *copy = diagnose(diagnostics, from->severity, from->code, from->file,
+                                       from->line, "%s", from->message);
+    copy->fix = arena_strdup(&diagnostics->arena, from->fix);
+    VEC_EACH (name, &from->missing)
+        diagnostic_add_missing(diagnostics, copy, *name);
+    VEC_EACH (conclusion, &from->skipped)
+        diagnostic_add_skipped(diagnostics, copy, *conclusion);
+}
+
 size_t diagnostics_count(const struct diagnostics *diagnostics, enum severity least)
 {
     size_t count = 0;

@@ -41,6 +41,7 @@ void diagnostic_add_missing(struct diagnostics *diagnostics, struct diagnostic *
                             const char *name);
 void diagnostic_add_skipped(struct diagnostics *diagnostics, struct diagnostic *diagnostic,
                             const char *conclusion);
+void diagnostics_copy(struct diagnostics *diagnostics, const struct diagnostic *from);
 
 // How many are of this severity or worse.
 size_t diagnostics_count(const struct diagnostics *diagnostics, enum severity least);

@@ -78,6 +78,11 @@ struct quantity quantity_share(double share)
     return printed("%.*f%%", near_an_end ? 1 : 0, percent);
 }
 
+struct quantity quantity_change(double share)
+{
+    return printed("%s%s", share >= 0.0005 ? "+" : "", quantity_share(share).text);
+}
+
 struct quantity quantity_with_unit(double value, const char *unit)
 {
     if (!isfinite(value) || !unit || !*unit)
@@ -88,6 +93,8 @@ struct quantity quantity_with_unit(double value, const char *unit)
         return quantity_time(value);
     if (!strcmp(unit, "bytes"))
         return quantity_bytes(value);
+    if (!strcmp(unit, "bytes/s"))
+        return printed("%s/s", quantity_bytes(value).text);
     return printed("%s%s%s", quantity_count(value).text, strcmp(unit, "x") ? " " : "", unit);
 }
 

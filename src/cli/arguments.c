@@ -240,5 +240,7 @@ void arguments_free(struct arguments *arguments)
     VEC_FREE(&arguments->rule_directories);
     VEC_FREE(&arguments->settings);
     VEC_FREE(&arguments->panels);
+    VEC_FREE(&arguments->pairs);
+    VEC_FREE(&arguments->fail_on);
     arena_free(&arguments->arena);
 }

@@ -18,9 +18,9 @@ struct arguments {
     struct report_options report;
     const char *format; // from --format, else from -o's extension, else "text"
     const char *output_path;
-    const char *color, *top;
-    bool is_strict, wants_help, wants_version;
-    struct string_list rule_directories, settings, panels;
+    const char *color, *top, *fail_above;
+    bool is_strict, gates_each_kernel, wants_help, wants_version;
+    struct string_list rule_directories, settings, panels, pairs, fail_on;
     struct arena arena;
 };
 
@@ -45,6 +45,8 @@ __attribute__((format(printf, 1, 2))) enum exit_status usage_error(const char *f
 struct output;
 // NULL after printing why. The file must not be one of the run's inputs; `run` may be NULL.
 struct output *output_open(struct arguments *arguments, const struct run *run);
+// False after printing that -o names one of this run's inputs.
+bool may_write_output(const struct arguments *arguments, const struct run *run);
 FILE *output_file(const struct output *output);
 // Returns `status`, or EXIT_UNUSABLE after printing why the write failed.
 enum exit_status output_close(struct output *output, enum exit_status status);
@@ -61,6 +63,16 @@ enum exit_status strict_status(const struct arguments *arguments,
 const struct report_writer *writer_or_usage_error(const struct arguments *arguments);
 enum exit_status write_document(struct arguments *arguments, struct analysis *analysis,
                                 const struct report_writer *writer);
+
+// The same for a database that is not the run's own.
+enum exit_status write_result(struct arguments *arguments, const struct report_writer *writer,
+                              struct db *db, const struct run *run,
+                              const struct diagnostics *diagnostics);
+
+// gates.c. Adds the gates of --fail-on to `db`; false if the analysis then holds an error.
+bool check_causes(const struct arguments *arguments, struct db *db, struct analysis *analysis);
+// Prints the gates that did not pass, or all, and returns the status that they make of `status`.
+enum exit_status gate_status(struct db *db, enum exit_status status, bool tells_passes);
 
 // progress.c: analyse_paths with a progress bar on a terminal.
 bool analyse_with_progress(struct analysis *analysis, const char *const *paths, size_t count,

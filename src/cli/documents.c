@@ -1,6 +1,8 @@
 // The commands that analyse one run and write a document about it.
 #include "cli/cli.h"
 
+#include "analyze/gates.h"
+
 #include "report/svg_report.h"
 
 static bool has_panels(struct analysis *analysis, const char *panels)
@@ -23,20 +25,28 @@ static bool has_panels(struct analysis *analysis, const char *panels)
     return true;
 }
 
-enum exit_status write_document(struct arguments *arguments, struct analysis *analysis,
-                                const struct report_writer *writer)
+enum exit_status write_result(struct arguments *arguments, const struct report_writer *writer,
+                              struct db *db, const struct run *run,
+                              const struct diagnostics *diagnostics)
 {
-    struct output *output = output_open(arguments, &analysis->run);
+    struct output *output = output_open(arguments, run);
     if (!output)
         return EXIT_UNUSABLE;
-    writer->write(&analysis->db, &arguments->report, output_file(output));
-    if (db_error(&analysis->db)) {
-        fprintf(stderr, "error: cannot read the results: %s\n", db_error(&analysis->db));
+    writer->write(db, &arguments->report, output_file(output));
+    if (db_error(db)) {
+        fprintf(stderr, "error: cannot read the results: %s\n", db_error(db));
         return output_close(output, EXIT_UNUSABLE);
     }
     if (!strstr("text json markdown html", writer->format))
-        print_diagnostics(arguments, &analysis->db);
-    return output_close(output, strict_status(arguments, &analysis->run.diagnostics));
+        print_diagnostics(arguments, db);
+    return output_close(output, strict_status(arguments, diagnostics));
+}
+
+enum exit_status write_document(struct arguments *arguments, struct analysis *analysis,
+                                const struct report_writer *writer)
+{
+    return write_result(arguments, writer, &analysis->db, &analysis->run,
+                        &analysis->run.diagnostics);
 }
 
 const struct report_writer *writer_or_usage_error(const struct arguments *arguments)
@@ -65,9 +75,12 @@ static enum exit_status run_document(struct arguments *arguments)
     bool analysed = analyse_with_progress(&analysis, arguments->operands.items,
                                           arguments->operands.count, options) &&
                     has_panels(&analysis, arguments->report.panels);
+    if (analysed)
+        gates_create(&analysis.db);
     enum exit_status status =
-        analysed ? write_document(arguments, &analysis, writer)
-                 : fail_with(arguments, writer->document, &analysis.run.diagnostics);
+        analysed && check_causes(arguments, &analysis.db, &analysis)
+            ? gate_status(&analysis.db, write_document(arguments, &analysis, writer), true)
+            : fail_with(arguments, writer->document, &analysis.run.diagnostics);
     analysis_close(&analysis);
     return status;
 }

@@ -57,15 +57,21 @@ static FILE *open_file(struct output *output)
     return fdopen(dup(output->replacement.descriptor), "w");
 }
 
+bool may_write_output(const struct arguments *arguments, const struct run *run)
+{
+    bool is_input = arguments->output_path && run_reads_file(run, arguments->output_path);
+    if (is_input)
+        print_write_error(arguments->output_path, "it is one of the inputs");
+    return !is_input;
+}
+
 struct output *output_open(struct arguments *arguments, const struct run *run)
 {
     const char *path = arguments->output_path;
     struct output output = {
         stdout, path && strcmp(path, "-") != 0 ? path : NULL, {.descriptor = -1}};
-    if (output.path && run && run_reads_file(run, output.path)) {
-        print_write_error(output.path, "it is one of the inputs");
+    if (run && !may_write_output(arguments, run))
         return NULL;
-    }
     if (output.path && !(output.file = open_file(&output))) {
         print_write_error(output.path, strerror(errno));
         replacement_abandon(&output.replacement);

@@ -12,6 +12,8 @@ void json_put_findings(struct json_writer *json, const char *key, struct db *db,
 void json_put_roofline(struct json_writer *json, struct db *db, int64_t kernel);
 // Every member of the report but "schema".
 void json_put_report(struct json_writer *json, struct db *db, const struct report_options *options);
+// Every member of the diff but "schema".
+void json_put_diff(struct json_writer *json, struct db *db, const struct report_options *options);
 
 // The document for input that could not be used: only "schema" and "diagnostics".
 void write_failure_json(struct db *db, const char *document, FILE *out);

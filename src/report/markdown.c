@@ -10,7 +10,7 @@ void markdown_put_heading(FILE *out, int level, const char *text)
 {
     fprintf(out, "\n%.*s ", level, "######");
     markdown_put_text(out, text);
-    fputs("\n\n", out);
+    putc('\n', out);
 }
 
 void markdown_put_run_summary(FILE *out, struct db *db)
@@ -92,7 +92,7 @@ void write_report_markdown(struct db *db, const struct report_options *options, 
     }
     fill_kernel_table(&table, db, report_limit(options, USUAL_ROWS));
     if (table.cells.count)
-        markdown_put_heading(out, 3, "Kernels");
+        fputs("\n### Kernels\n\n", out);
     table_write_markdown(&table, out);
     markdown_put_diagnostics(out, db);
 }

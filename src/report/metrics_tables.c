@@ -1,6 +1,7 @@
 // `gpuanalyze metrics` as text and Markdown: a table for each kernel and panel.
 #include "report/markdown.h"
 #include "report/metrics_queries.h"
+#include "report/page_writer.h"
 #include "report/text_parts.h"
 
 #include <math.h>
@@ -9,29 +10,6 @@
 
 // Every panel of every kernel would run to thousands of lines.
 enum { USUAL_KERNELS = 3, USUAL_ROWS = 10 };
-
-// Writes either to a terminal or as Markdown.
-struct page {
-    struct db *db;
-    struct terminal terminal;
-    bool is_markdown;
-};
-
-static void put_heading(struct page *page, int level, const char *text)
-{
-    if (page->is_markdown)
-        markdown_put_heading(page->terminal.out, level, text);
-    else
-        terminal_heading(&page->terminal, "%s%s", level == 2 ? "== " : "", text);
-}
-
-static void put_table(struct page *page, struct table *table)
-{
-    if (page->is_markdown)
-        table_write_markdown(table, page->terminal.out);
-    else
-        table_write(table, &page->terminal, TEXT_INDENT);
-}
 
 static void add_number(struct table *table, double value)
 {
@@ -84,8 +62,8 @@ static void put_roofline(struct page *page, int64_t kernel)
                      bound && row_integer(rows, "is_measured") ? ", measured" : "");
     }
     if (table.cells.count)
-        put_heading(page, 3, "Roofline");
-    put_table(page, &table);
+        page_put_heading(page, 3, "Roofline");
+    page_put_table(page, &table);
 }
 
 static void put_panels(struct page *page, const struct report_options *options,
@@ -93,21 +71,21 @@ static void put_panels(struct page *page, const struct report_options *options,
 {
     struct buffer panel = {0};
     struct table table = {0};
-    put_heading(page, 2, row_text(kernel, "short_name"));
+    page_put_heading(page, 2, row_text(kernel, "short_name"));
     sqlite3_stmt *rows = select_kernel_metrics(page->db, options, row_integer(kernel, "_id"));
     while (db_next(page->db, rows)) {
         if (strcmp(buffer_text(&panel), row_text(rows, "panel")) != 0) {
-            put_table(page, &table);
+            page_put_table(page, &table);
             buffer_truncate(&panel, 0);
             buffer_printf(&panel, "%s (%s)", row_text(rows, "_panel_name"),
                           row_text(rows, "panel"));
-            put_heading(page, 3, buffer_text(&panel));
+            page_put_heading(page, 3, buffer_text(&panel));
             buffer_truncate(&panel, 0);
             buffer_add(&panel, row_text(rows, "panel"));
         }
         add_metric(&table, rows, row_integer(kernel, "dispatches") > 1);
     }
-    put_table(page, &table);
+    page_put_table(page, &table);
     buffer_free(&panel);
     if (!options->panels)
         put_roofline(page, row_integer(kernel, "_id"));
@@ -118,9 +96,9 @@ static void put_kernels(struct page *page, const struct report_options *options)
     struct table table = {0};
     int64_t limit = report_limit(options, USUAL_KERNELS);
     double count = db_number(page->db, "SELECT count(*) FROM kernel", "");
-    put_heading(page, 3, "Top kernels");
+    page_put_heading(page, 3, "Top kernels");
     fill_kernel_table(&table, page->db, report_limit(options, USUAL_ROWS));
-    put_table(page, &table);
+    page_put_table(page, &table);
     for (sqlite3_stmt *rows = select_metric_kernels(page->db, limit); db_next(page->db, rows);)
         put_panels(page, options, rows);
     if (count > (double)limit)

@@ -11,7 +11,8 @@ struct report_options {
     size_t width;       // of the terminal; 0 for the default
     const char *panels; // ids separated by commas, or NULL for all
     bool each_dispatch;
-    const char *picture; // what SVG shows: tree (or NULL), roofline or flame
+    struct db *before, *after; // the two runs of a diff, whose writers get the comparison as `db`
+    const char *picture;       // what SVG shows: tree (or NULL), roofline or flame
 };
 
 typedef void report_function(struct db *db, const struct report_options *options, FILE *out);

@@ -1,0 +1,223 @@
+#include "analyze/diff/diff.h"
+
+#include "analyze/diff/changes.h"
+#include "analyze/diff/noise.h"
+#include "analyze/diff/pairing.h"
+#include "analyze/gates.h"
+#include "base/embedded.h"
+#include "base/memory.h"
+#include "store/catalogue.h"
+
+struct comparison {
+    struct diff *diff;
+    struct analysis *runs[2];
+    struct timing totals[2];
+    size_t paired, untimed;
+};
+
+static void write_unpaired(struct comparison *comparison, const struct side_kernel *kernel,
+                           int side)
+{
+    struct timing timing = timing_of_kernel(&comparison->runs[side]->db, kernel->id);
+    timing_add(&comparison->totals[side], timing);
+    db_run(
+        &comparison->diff->db,
+        side ? "INSERT INTO diff_kernel (after_id, name, short_name, after_ns, after_dispatches,"
+               " before_dispatches, verdict) VALUES (?, ?, ?, ?, ?, 0, 'added')"
+             : "INSERT INTO diff_kernel (before_id, name, short_name, before_ns, before_dispatches,"
+               " after_dispatches, verdict) VALUES (?, ?, ?, ?, ?, 0, 'removed')",
+        "ittdd", kernel->id, kernel->name, kernel->short_name, timing.total_ns, timing.launches);
+}
+
+static void write_pair(struct comparison *comparison, const struct side_kernel *before)
+{
+    struct diff *diff = comparison->diff;
+    const struct side_kernel *after = before->partner;
+    struct kernel_pair pair = {.kernel = {before->id, after->id}};
+    struct timing timings[2];
+    for (int side = 0; side < 2; side++) {
+        timings[side] = timing_of_kernel(&comparison->runs[side]->db, pair.kernel[side]);
+        pair.launch_ns[side] = timings[side].total_ns / timings[side].timed_launches;
+    }
+    double noise = timing_noise(timings[0], timings[1]);
+    pair.verdict = verdict_of(pair.launch_ns[0], pair.launch_ns[1], noise);
+    for (int side = 0; side < 2 && pair.verdict; side++)
+        timing_add(&comparison->totals[side], timings[side]);
+    pair.id = db_run(&diff->db,
+                     "INSERT INTO diff_kernel (before_id, after_id, name, short_name, before_name,"
+                     " before_short_name, match, before_ns, after_ns, before_dispatches, "
+                     "after_dispatches, verdict,"
+                     " launch_verdict, launch_change, noise, is_noise_assumed)"
+                     " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                     "iitttttddddttddn", before->id, after->id, after->name, after->short_name,
+                     before->name, before->short_name, before->match, timings[0].total_ns,
+                     timings[1].total_ns, timings[0].launches, timings[1].launches,
+                     verdict_of(timings[0].total_ns, timings[1].total_ns, noise), pair.verdict,
+                     pair.launch_ns[1] / pair.launch_ns[0] - 1, pair.verdict ? noise : NAN,
+                     timings[0].is_assumed || timings[1].is_assumed);
+    compare_causes(diff, comparison->runs, &pair);
+    compare_breakdowns(diff, &pair);
+    bool differs = compare_metrics(diff, &pair) || timings[0].launches != timings[1].launches;
+    // With no time on either side, identical counters are the one thing that settles it.
+    if (isnan(pair.launch_ns[0]) && isnan(pair.launch_ns[1]) && !differs)
+        db_run(&diff->db, "UPDATE diff_kernel SET verdict = 'same' WHERE id = ?", "i", pair.id);
+    comparison->untimed += !pair.verdict;
+    comparison->paired++;
+}
+
+static void write_total(struct db *db, const char *part, const char *title, double before,
+                        double after, double noise)
+{
+    db_run(db, "INSERT INTO diff_total VALUES (?, ?, ?, ?, ?, ?)", "ttdddt", part, title, before,
+           after, noise, verdict_of(before, after, noise));
+}
+
+// Means over devices, so that runs on different numbers of GPUs compare.
+static bool compare_timelines(struct comparison *comparison)
+{
+    static const char sql[] =
+        "SELECT avg(window_ns), avg(compute_ns) AS compute, avg(communication_ns) AS"
+        " communication, avg(transfer_ns) AS transfers, avg(idle_ns) AS idle FROM timeline"
+        " HAVING count(*)";
+    struct diff *diff = comparison->diff;
+    sqlite3_stmt *before = db_select(diff->before, sql, ""),
+                 *after = db_select(diff->after, sql, "");
+    if (!db_next(diff->before, before) || !db_next(diff->after, after))
+        return false;
+    write_total(&diff->db, "window", "the timeline", sqlite3_column_double(before, 0),
+                sqlite3_column_double(after, 0), ASSUMED_NOISE);
+    for (int i = 1; i < sqlite3_column_count(before); i++)
+        db_run(&diff->db, "INSERT INTO diff_part VALUES ('timeline', ?, ?, ?)", "tdd",
+               sqlite3_column_name(before, i), sqlite3_column_double(before, i),
+               sqlite3_column_double(after, i));
+    compare_causes(diff, comparison->runs,
+                   &(struct kernel_pair){NO_NUMBER, {NO_NUMBER, NO_NUMBER}, {NAN, NAN}, NULL});
+    return true;
+}
+
+static bool compare_host_functions(struct diff *diff)
+{
+    struct db *sides[] = {diff->before, diff->after};
+    db_script(&diff->db, "CREATE TEMP TABLE host_function (name, side, self_ns)");
+    for (int side = 0; side < 2; side++) {
+        sqlite3_stmt *rows = db_select(
+            sides[side], "SELECT name, self_ns FROM hot_function WHERE thread_id IS NULL", "");
+        while (db_next(sides[side], rows))
+            db_run(&diff->db, "INSERT INTO host_function VALUES (?, ?, ?)", "tnd",
+                   row_text(rows, "name"), side, row_number(rows, "self_ns"));
+    }
+    if (db_number(&diff->db, "SELECT count(DISTINCT side) FROM host_function", "") != 2)
+        return false;
+    db_run(&diff->db,
+           "INSERT INTO diff_part SELECT 'function', name, total(self_ns * (side = 0)) AS before,"
+           " total(self_ns * side) AS after FROM host_function GROUP BY name HAVING abs(after - "
+           "before) >"
+           " ? * (SELECT total(self_ns) / 2 FROM host_function) ORDER BY abs(after - before) DESC, "
+           "name LIMIT 5",
+           "d", ASSUMED_NOISE);
+    return true;
+}
+
+static void report_no_pairs(struct diff *diff, const struct side sides[static 2],
+                            enum severity severity)
+{
+    struct buffer message = {0};
+    buffer_add(&message, "the two runs have no kernel in common: the earlier has ");
+    side_add_names(&message, &sides[0]);
+    buffer_add(&message, "; the later has ");
+    side_add_names(&message, &sides[1]);
+    diagnostic_set_fix(
+        &diff->diagnostics,
+        diagnose(&diff->diagnostics, severity, "no_match", NULL, 0, "%s", buffer_text(&message)),
+        "pair renamed kernels with --pair OLD=NEW");
+    buffer_free(&message);
+}
+
+static void report_limits(struct comparison *comparison)
+{
+    static const char device_sql[] =
+        "SELECT coalesce(name, arch) AS name, arch FROM device WHERE id ="
+        " (SELECT device_id FROM kernel WHERE position = 1) AND arch IS NOT NULL";
+    struct diff *diff = comparison->diff;
+    sqlite3_stmt *before = db_select(diff->before, device_sql, ""),
+                 *after = db_select(diff->after, device_sql, "");
+    if (db_next(diff->before, before) && db_next(diff->after, after) &&
+        strcmp(row_text(before, "arch"), row_text(after, "arch")) != 0)
+        diagnose(
+            &diff->diagnostics, SEVERITY_NOTE, "different_devices", NULL, 0,
+            "the runs are from different GPUs (%s and %s), so a change need not come from the code",
+            row_text(before, "name"), row_text(after, "name"));
+    if (comparison->untimed)
+        diagnose(&diff->diagnostics, SEVERITY_WARNING, "missing_time", NULL, 0,
+                 "%zu of the paired kernels lack a duration in one run or both, so only their "
+                 "counters were compared",
+                 comparison->untimed);
+}
+
+static void carry_diagnostics(struct diff *diff, const struct analysis *run)
+{
+    VEC_EACH (entry, &run->run.diagnostics.list)
+        if ((*entry)->severity != SEVERITY_NOTE)
+            diagnostics_copy(&diff->diagnostics, *entry);
+}
+
+static void compare(struct comparison *comparison, const struct side sides[static 2])
+{
+    struct diff *diff = comparison->diff;
+    for (int side = 0; side < 2; side++) {
+        VEC_EACH (kernel, &sides[side].kernels) {
+            if (!kernel->partner)
+                write_unpaired(comparison, kernel, side);
+            else if (side == 0)
+                write_pair(comparison, kernel);
+        }
+    }
+    db_script(&diff->db, "UPDATE diff_kernel SET position = ranked.position FROM (SELECT id, "
+                         "row_number() OVER (ORDER BY"
+                         " verdict IS 'same' AND launch_verdict IS 'same', iif(verdict = 'same', "
+                         "0, abs(coalesce(after_ns, 0) -"
+                         " coalesce(before_ns, 0))) DESC, id) AS position FROM diff_kernel) AS "
+                         "ranked WHERE ranked.id = diff_kernel.id");
+    const struct timing *totals = comparison->totals;
+    if (totals[0].timed_launches && totals[1].timed_launches)
+        write_total(&diff->db, "kernels", "kernel time", totals[0].total_ns, totals[1].total_ns,
+                    timing_noise(totals[0], totals[1]));
+    bool has_more = compare_timelines(comparison);
+    has_more |= compare_host_functions(diff);
+    if (!comparison->paired && sides[0].kernels.count + sides[1].kernels.count)
+        report_no_pairs(diff, sides, has_more ? SEVERITY_WARNING : SEVERITY_ERROR);
+    report_limits(comparison);
+}
+
+bool diff_compare(struct diff *diff, struct analysis *before, struct analysis *after,
+                  const char *const *pairs, size_t pair_count)
+{
+    *diff = (struct diff){.before = &before->db, .after = &after->db};
+    db_create(&diff->db, NULL);
+    db_script(&diff->db, embedded_text("schemas/diff.tables"));
+    gates_create(&diff->db);
+    struct side sides[2];
+    side_load(&sides[0], diff->before);
+    side_load(&sides[1], diff->after);
+    if (pair_kernels(sides, pairs, pair_count, &diff->diagnostics))
+        compare(&(struct comparison){.diff = diff, .runs = {before, after}}, sides);
+    side_free(&sides[0]);
+    side_free(&sides[1]);
+    struct db *databases[] = {&diff->db, diff->before, diff->after};
+    for (size_t i = 0; i < COUNT_OF(databases); i++)
+        if (db_error(databases[i]))
+            diagnose(&diff->diagnostics, SEVERITY_ERROR, "write_failed", NULL, 0,
+                     "cannot compare: %s", db_error(databases[i]));
+    if (diagnostics_count(&diff->diagnostics, SEVERITY_ERROR))
+        return false;
+    carry_diagnostics(diff, before);
+    carry_diagnostics(diff, after);
+    store_diagnostics(&diff->db, &diff->diagnostics, 0);
+    return true;
+}
+
+void diff_close(struct diff *diff)
+{
+    db_close(&diff->db);
+    diagnostics_free(&diff->diagnostics);
+}
