@@ -88,7 +88,7 @@ static void judge(struct score *score, const struct label *label, const cJSON *b
     bool is_right = has_text(first, "cause", label->cause);
     count(&score->cause, is_right, label, "cause");
     score->confidently_wrong += !is_right && has_text(first, "confidence", "high");
-    if (strcmp(label->lines, ",,") != 0) {
+    if (strcmp(label->lines, ",,") != 0 && item_at(before, "lines.0")) {
         const char *line = format_text(",%.0f,", number_at(first, "lines.0.line"));
         count(&score->line, is_right && strstr(label->lines, line), label, "line");
     }
@@ -148,7 +148,7 @@ TEST(planted_kernels_from_the_binary_report)
 TEST(a_details_page_gives_fewer_verdicts_and_no_wrong_one_with_confidence)
 {
     struct score score = score_set("planted", "before.details.csv.zst", "after.details.csv.zst");
-    assert_in_range(score.cause.right, 9, score.cause.tried);
+    assert_in_range(score.cause.right, 14, score.cause.tried);
     assert_int_equal(score.confidently_wrong, 0);
 }
 
