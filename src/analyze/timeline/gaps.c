@@ -245,7 +245,7 @@ void explain_gap(struct timelines *timelines, struct timeline *timeline,
                  const struct work *previous, const struct work *next, int64_t start_ns)
 {
     const struct event *event = timelines_event(timelines, next->event);
-    const struct event *launch = timelines_event(timelines, next->launch);
+    const struct event *launch = launch_of(timelines, next);
     int64_t length_ns = event->start_ns - start_ns;
     if (length_ns <= 0)
         return;
@@ -256,7 +256,7 @@ void explain_gap(struct timelines *timelines, struct timeline *timeline,
                               .wait = {NO_ID, NO_ID}};
     uint32_t lane = launch ? launch->lane : process_of_lane(timelines, event->lane)->marker_lane;
     if (launch) {
-        explain_linked_gap(&gap, timelines_event(timelines, previous->launch), launch, event);
+        explain_linked_gap(&gap, launch_of(timelines, previous), launch, event);
     } else {
         struct place range = {marker_at(timelines, lane, start_ns + length_ns / 2), NO_ID};
         note(&gap, IDLE_UNKNOWN, range, length_ns);

@@ -42,7 +42,7 @@ static void count_work(struct timelines *timelines, struct timeline *timeline,
                        const struct work *work, int first)
 {
     const struct event *event = timelines_event(timelines, work->event);
-    const struct event *launch = timelines_event(timelines, work->launch);
+    const struct event *launch = launch_of(timelines, work);
     if (event->kind == EVENT_KERNEL) {
         timeline->kernels++;
         timeline->collectives += first == OF_KERNELS;
@@ -62,7 +62,7 @@ static void blame_exposed(struct timelines *timelines, const struct timeline *ti
                           const struct work *work, int first, int64_t hidden_until)
 {
     const struct event *event = timelines_event(timelines, work->event);
-    const struct event *launch = timelines_event(timelines, work->launch);
+    const struct event *launch = launch_of(timelines, work);
     int64_t exposed_ns = event->end_ns - later(event->start_ns, hidden_until);
     if (launch && exposed_ns > 0)
         blame(timelines, timeline, first == OF_KERNELS ? TOPIC_COMMUNICATION : TOPIC_TRANSFERS,

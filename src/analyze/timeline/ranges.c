@@ -27,7 +27,7 @@ void ranges_at(struct timelines *timelines, uint32_t lane, int64_t time_ns, stru
 // Without its launch, the work's own start is the best guess.
 void ranges_of_work(struct timelines *timelines, const struct work *work, struct enclosing *found)
 {
-    const struct event *launch = timelines_event(timelines, work->launch);
+    const struct event *launch = launch_of(timelines, work);
     const struct event *event = timelines_event(timelines, work->event);
     ranges_at(timelines,
               launch ? launch->lane : process_of_lane(timelines, event->lane)->marker_lane,

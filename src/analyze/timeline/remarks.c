@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analyze/timeline/state.h"
+#include "base/memory.h"
 #include "base/quantity.h"
 
 #define ROCPROF_COMMAND "rocprofv3 --runtime-trace --output-format csv -- PROGRAM"
@@ -155,14 +156,16 @@ static void remark_on_slow_rank(struct timelines *timelines)
     VEC_EACH (timeline, &timelines->list)
         by_collectives &= timeline->collectives > 0;
     const struct timeline *slowest = timelines->list.items;
-    VEC(double) times = {0};
-    VEC_EACH (timeline, &timelines->list) {
-        VEC_PUSH(&times, own_time(timeline, by_collectives));
-        slowest = *VEC_LAST(&times) > own_time(slowest, by_collectives) ? timeline : slowest;
+    size_t count = timelines->list.count;
+    double *times = xcalloc(count, sizeof *times);
+    for (size_t i = 0; i < count; i++) {
+        times[i] = own_time(&timelines->list.items[i], by_collectives);
+        if (times[i] > own_time(slowest, by_collectives))
+            slowest = &timelines->list.items[i];
     }
-    VEC_SORT(&times, by_number);
-    double most = *VEC_LAST(&times), typical = times.items[(times.count - 1) / 2];
-    VEC_FREE(&times);
+    vec_sort(times, count, sizeof *times, by_number);
+    double most = times[count - 1], typical = times[(count - 1) / 2];
+    free(times);
     if (most <= slower * typical || most - typical < least_share * (double)timeline_window(slowest))
         return;
     struct diagnostics *diagnostics = &timelines->run->diagnostics;

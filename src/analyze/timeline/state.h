@@ -112,7 +112,12 @@ struct timelines {
 
 static inline const struct event *timelines_event(const struct timelines *timelines, uint32_t id)
 {
-    return id != NO_ID ? &timelines->run->trace.events.items[id] : NULL;
+    return &timelines->run->trace.events.items[id];
+}
+
+static inline const struct event *launch_of(const struct timelines *timelines, const struct work *work)
+{
+    return work->launch != NO_ID ? timelines_event(timelines, work->launch) : NULL;
 }
 
 static inline const struct process_view *process_of_lane(const struct timelines *timelines,

@@ -137,7 +137,7 @@ static void read_gpu_metrics(struct nsys *nsys)
     while (database_next(database, rows)) {
         int64_t key[] = {cell_integer(rows, SOURCE) & GPU_MASK, cell_integer(rows, METRIC)};
         uint32_t id = intern_add(&series, KEY_OF(key));
-        if (id == tracks.count) {
+        if (id >= tracks.count) {
             buffer_truncate(&name, 0);
             buffer_printf(&name, "GPU %.*s [%d]", SLICE_ARGS(lookup_text(&names, key[1], 1)),
                           (int)key[0]);

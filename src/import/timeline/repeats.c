@@ -63,7 +63,7 @@ static bool choose_replacements(struct run *run, struct summary *summaries)
         struct fingerprint print = summary->kernels.count ? summary->kernels : summary->calls;
         uint32_t id = intern_add(&prints, KEY_OF(print));
         summary->replacement = NO_ID;
-        if (id == keepers.count)
+        if (id >= keepers.count)
             VEC_PUSH(&keepers, i);
         uint32_t earlier = keepers.items[id];
         if (!print.count || earlier == i || differ(processes[i].rank, processes[earlier].rank) ||
