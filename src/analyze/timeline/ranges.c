@@ -27,11 +27,11 @@ void ranges_at(struct timelines *timelines, uint32_t lane, int64_t time_ns, stru
 // Without its launch, the work's own start is the best guess.
 void ranges_of_work(struct timelines *timelines, const struct work *work, struct enclosing *found)
 {
-    const struct event *launch = launch_of(timelines, work);
-    const struct event *event = timelines_event(timelines, work->event);
+    bool has_launch = work->launch != NO_ID;
+    const struct event *event = timelines_event(timelines, has_launch ? work->launch : work->event);
     ranges_at(timelines,
-              launch ? launch->lane : process_of_lane(timelines, event->lane)->marker_lane,
-              launch ? launch->start_ns : event->start_ns, found, NULL);
+              has_launch ? event->lane : process_of_lane(timelines, event->lane)->marker_lane,
+              event->start_ns, found, NULL);
 }
 
 const struct event *selected_range(struct timelines *timelines, const struct enclosing *found)

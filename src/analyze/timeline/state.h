@@ -115,7 +115,8 @@ static inline const struct event *timelines_event(const struct timelines *timeli
     return &timelines->run->trace.events.items[id];
 }
 
-static inline const struct event *launch_of(const struct timelines *timelines, const struct work *work)
+static inline const struct event *launch_of(const struct timelines *timelines,
+                                            const struct work *work)
 {
     return work->launch != NO_ID ? timelines_event(timelines, work->launch) : NULL;
 }
