@@ -206,7 +206,7 @@ static void read_workloads(struct amd_import *import)
     if (are_ranks)
         VEC_EACH (workload, &workloads->list)
             read_together(import, workload, 1);
-    else if (have_one_architecture(import))
+    else if (workloads->list.items && have_one_architecture(import))
         read_together(import, workloads->list.items, workloads->list.count);
     if (diagnostics_count(&run->diagnostics, SEVERITY_ERROR))
         return;

@@ -14,7 +14,8 @@ struct reader {
     // The wanted counters of a wide table.
     VEC(uint32_t) slots;
     VEC(struct counter_column) wanted;
-    VEC(bool) has_value; // by column
+    VEC(size_t) blanks; // by column
+    size_t wide_rows;
 
     // The text of a long table's last row, around the counter's name and value.
     struct buffer before, after;
@@ -110,7 +111,7 @@ static void bind_columns(struct reader *reader)
             VEC_PUSH(&reader->wanted, *counter);
         }
     }
-    VEC_EXTEND(&reader->has_value, reader->sheet.width);
+    VEC_EXTEND(&reader->blanks, reader->sheet.width);
 }
 
 static void read_wide_row(struct reader *reader)
@@ -118,11 +119,20 @@ static void read_wide_row(struct reader *reader)
     if (start_launch(reader))
         bind_columns(reader);
     double *values = passes_row(reader->passes, reader->slots.items, reader->slots.count);
-    for (size_t i = 0; i < reader->wanted.count; i++) {
-        size_t column = reader->wanted.items[i].column;
-        values[i] = sheet_number(&reader->sheet, column);
-        reader->has_value.items[column] |= !isnan(values[i]);
+    // Copies that the stores cannot alias stay in registers.
+    const struct csv_rows rows = reader->sheet.rows;
+    const struct counter_column *wanted = reader->wanted.items;
+    for (size_t i = 0, count = reader->wanted.count; i < count; i++) {
+        int64_t whole;
+        if (csv_rows_plain_integer(&rows, wanted[i].column, &whole)) {
+            values[i] = (double)whole;
+            continue;
+        }
+        values[i] = sheet_general_number(&reader->sheet, wanted[i].column);
+        if (isnan(values[i]))
+            reader->blanks.items[wanted[i].column]++;
     }
+    reader->wide_rows++;
 }
 
 // Whether the row is the last one again but for the counter, so that its launch need not be read.
@@ -167,7 +177,7 @@ static void report_empty_columns(const struct reader *reader)
 {
     VEC(const char *) names = {0};
     VEC_EACH (counter, &reader->wanted)
-        if (!reader->has_value.items[counter->column])
+        if (reader->blanks.items[counter->column] >= reader->wide_rows)
             VEC_PUSH(&names, counter->name);
     if (names.count) {
         struct diagnostics *diagnostics = &reader->passes->run->diagnostics;
@@ -238,7 +248,7 @@ void read_csv_pass(struct passes *passes, struct source *source)
     intern_free(&reader.guids);
     VEC_FREE(&reader.slots);
     VEC_FREE(&reader.wanted);
-    VEC_FREE(&reader.has_value);
+    VEC_FREE(&reader.blanks);
     buffer_free(&reader.before);
     buffer_free(&reader.after);
 }
