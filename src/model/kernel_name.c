@@ -94,16 +94,39 @@ struct slice kernel_name_take_word(struct slice *rest)
     return *rest;
 }
 
+// A lambda's type names the function around it, whose parameters one demangler prints as T1 and
+// another as their types.
+static void add_without_parameter_lists(struct buffer *out, struct slice text)
+{
+    int depth = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        char c = text.text[i];
+        bool follows_name = i && (is_word_char(text.text[i - 1]) || text.text[i - 1] == '>');
+        depth += c == '(' && (depth || follows_name);
+        buffer_add_slice(out, depth ? slice_of(" ") : (struct slice){text.text + i, 1});
+        depth -= depth && c == ')';
+    }
+}
+
 void kernel_name_match_key(struct buffer *out, struct slice name)
 {
     struct name_parts parts = kernel_name_parts(name);
+    struct buffer plain = {0};
+    bool has_lambda = slice_find(parts.arguments, "lambda(") != NULL;
+    if (has_lambda) {
+        add_without_parameter_lists(&plain, parts.arguments);
+        parts.arguments = buffer_slice(&plain);
+    }
     buffer_add_slice(out, parts.function);
     for (struct slice word; (word = kernel_name_take_word(&parts.arguments)).length;) {
         while (isdigit((unsigned char)word.text[0]) && strchr("uUlL", word.text[word.length - 1]))
             word.length--;
         if (slice_is(word, "true") || slice_is(word, "false"))
             word = slice_of(word.text[0] == 't' ? "1" : "0");
-        if (!slice_is(word, "const"))
+        bool is_one_demanglers =
+            has_lambda && (slice_is(word, "void") || slice_is(word, "instance"));
+        if (!slice_is(word, "const") && !is_one_demanglers)
             buffer_printf(out, ",%.*s", SLICE_ARGS(word));
     }
+    buffer_free(&plain);
 }

@@ -177,6 +177,15 @@ TEST(a_long_wait_on_a_busy_gpu_costs_nothing)
     assert_null(element_with(report, "bottlenecks", "cause", "synchronization"));
 }
 
+TEST(a_timeline_and_counters_of_one_program_join_kernel_by_kernel)
+{
+    const cJSON *report = run_json("testdata/timelines/gpu-bound.json.gz %s",
+                                   shared_path("corpus/nvidia/pytorch/step.raw.csv.zst"));
+    assert_near(count_of(report, "kernels"), 37, 0);
+    assert_near(sum_of(report, "kernels", "dispatches"), 290, 0);
+    assert_non_null(item_at(report, "kernels.0.breakdown.0"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +194,7 @@ int main(void)
         cmocka_unit_test(one_run_in_two_formats_counts_once),
         cmocka_unit_test(a_trace_without_gpu_work_is_not_called_idle),
         cmocka_unit_test(a_long_wait_on_a_busy_gpu_costs_nothing),
+        cmocka_unit_test(a_timeline_and_counters_of_one_program_join_kernel_by_kernel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

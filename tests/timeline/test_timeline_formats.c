@@ -3,6 +3,7 @@
 
 #include <sqlite3.h>
 
+#include "model/kernel_name.h"
 #include "support/capture.h"
 #include "support/command.h"
 #include "support/kineto_writer.h"
@@ -304,6 +305,21 @@ TEST(an_nsys_report_gets_its_export_command)
         element_with(run_json("%s", scratch_path("rep")), "diagnostics", "code", "needs_export"));
 }
 
+TEST(a_lambda_kernel_matches_in_both_demanglers_spellings)
+{
+    const char *names[] = {
+        "void at::k<8, at::pow<float>(at::Iter&, float)::{lambda(float)#2}>(int)",
+        "void k<8, void pow<float>(at::Iter &, T1)::[lambda(float) (instance 2)]>(int)",
+        "void k<8, void pow<float>(at::Iter &, T1)::[lambda(float) (instance 3)]>(int)"};
+    struct buffer keys[3] = {0};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        kernel_name_match_key(&keys[i], slice_of(names[i]));
+    assert_string_equal(buffer_text(&keys[0]), buffer_text(&keys[1]));
+    assert_string_not_equal(buffer_text(&keys[0]), buffer_text(&keys[2]));
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        buffer_free(&keys[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -321,6 +337,7 @@ int main(void)
         cmocka_unit_test(a_gpu_is_not_idle_while_a_graph_or_another_process_runs),
         cmocka_unit_test(nsys_mpi_calls_and_gpu_metrics_are_read),
         cmocka_unit_test(an_nsys_report_gets_its_export_command),
+        cmocka_unit_test(a_lambda_kernel_matches_in_both_demanglers_spellings),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
