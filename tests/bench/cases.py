@@ -1,0 +1,102 @@
+"""What is measured, beside which yardstick, and against which goal."""
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable, Optional
+
+import amd_inputs as amd
+import nvidia_inputs as nvidia
+import trace_inputs as traces
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    write: Callable[[Path, int], None]
+    sizes: tuple[int, ...]  # the usual one, then ten times that
+    needs: Optional[Path] = None
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    name: str
+    command: tuple[str, ...]  # followed by the input's files
+    is_slow: bool = False  # one run is enough
+
+
+WC = Yardstick("wc -l", ("wc", "-l"))
+GUNZIP = Yardstick("gzip -t", ("gzip", "-t"), is_slow=True)
+JSON_LOAD = Yardstick("json.load", (
+    sys.executable, "-c",
+    "import json, os, sys; j = json.load(open(sys.argv[1])); os._exit(0)"),
+    is_slow=True)
+NCU = Yardstick("ncu -i", ("ncu", "--csv", "--page", "raw", "-i"),
+                is_slow=True)
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    input: Input
+    arguments: str = "report INPUT"  # INPUT and OUTPUT stand for paths
+    yardstick: Yardstick = WC
+    # The goals. Those of memory are for the usual size and ten times that.
+    most_times_yardstick: Optional[float] = None
+    most_milliseconds: Optional[float] = None
+    most_megabytes: tuple[Optional[int], Optional[int]] = (None, None)
+
+
+def tenfold(name: str, write: Callable[[Path, int], None], size: int) -> Input:
+    return Input(name, write, (size, 10 * size))
+
+
+REFERENCE = Input("reference", amd.reference, (20_000,), amd.GROW_WORKLOAD)
+WIDE = tenfold("wide", amd.merged, 20_000)
+KERNELS = tenfold("kernels", lambda p, n: amd.merged(p, 10 * n, n), 200)
+NCU_KERNELS = tenfold("raw-kernels", lambda p, n: nvidia.raw_page(p, n, n), 200)
+LINES = tenfold("source", nvidia.source_page, 10_000)
+METRICS = "metrics INPUT"
+IMPORT = "import INPUT -o OUTPUT"
+DIFF = "diff INPUT INPUT"
+HTML = "report INPUT --format html"
+
+CASES = [
+    Case("reference-report", REFERENCE, most_times_yardstick=8,
+         most_megabytes=(64, None)),
+    Case("reference-metrics", REFERENCE, METRICS, most_times_yardstick=30),
+    Case("reference-import", REFERENCE, IMPORT, most_times_yardstick=60),
+    Case("amd-tiny", Input("tiny", amd.merged, (3,)), most_milliseconds=20),
+    Case("amd-report", WIDE, most_times_yardstick=8,
+         most_megabytes=(64, None)),
+    Case("amd-metrics", WIDE, METRICS, most_times_yardstick=30),
+    Case("amd-import", WIDE, IMPORT, most_times_yardstick=60),
+    Case("amd-check", WIDE, "check INPUT"),
+    Case("amd-long", tenfold("long", amd.long_passes, 3_000),
+         most_times_yardstick=8),
+    Case("amd-passes", tenfold("passes", amd.wide_passes, 20_000),
+         most_megabytes=(None, 500)),
+    Case("amd-columns",
+         tenfold("columns", lambda p, n: amd.merged(p, 500, 20, n), 5_000)),
+    Case("amd-kernels", KERNELS),
+    Case("amd-kernels-json", KERNELS, "report INPUT --format json"),
+    Case("amd-kernels-html", KERNELS, HTML),
+    Case("amd-kernels-diff", KERNELS, DIFF),
+    Case("ncu-pytorch", Input("pytorch.ncu-rep", nvidia.pytorch_report, (1,),
+                              nvidia.PYTORCH_REPORT),
+         yardstick=NCU, most_times_yardstick=1 / 20),
+    Case("ncu-binary", tenfold("planted.ncu-rep", nvidia.binary_report, 1)),
+    Case("ncu-raw", tenfold("raw", nvidia.raw_page, 1_000)),
+    Case("ncu-details", tenfold("details", nvidia.details_page, 500)),
+    Case("ncu-kernels", NCU_KERNELS),
+    Case("ncu-kernels-html", NCU_KERNELS, HTML),
+    Case("ncu-kernels-diff", NCU_KERNELS, DIFF),
+    Case("ncu-lines", LINES),
+    Case("ncu-lines-html", LINES, HTML),
+    Case("trace-kineto", tenfold("kineto", traces.kineto, 100),
+         yardstick=JSON_LOAD, most_times_yardstick=1 / 3,
+         most_megabytes=(None, 300)),
+    Case("trace-gzip", tenfold("kineto-gzip", traces.kineto_gzip, 20),
+         yardstick=GUNZIP),
+    Case("trace-rocprofv3",
+         tenfold("kernel-trace", traces.rocprofv3_trace, 100_000)),
+]
