@@ -1,12 +1,13 @@
 // Puts the page together from page/page.html, every style and script beside it, and the data.
 #include "base/embedded.h"
+#include "report/html_diff.h"
 #include "report/html_run.h"
 #include "report/report.h"
 
 #define PAGE_DIRECTORY "src/report/page/"
 
 // Chat and mail commonly take 10 MB. The rest is room for the code and for the last kernel added.
-enum { DATA_BUDGET = 7 << 20 };
+enum { RUNS_BUDGET = 7 << 20, COMPARISON_BUDGET = 1 << 20 };
 
 static void put_files(FILE *out, const char *opening, const char *pattern, const char *closing)
 {
@@ -31,7 +32,7 @@ static void begin_report(struct html_data *data, struct db *const *runs, size_t 
     html_text(data, "version", GPUANALYZE_VERSION);
     json_open(&data->json, "runs", '[');
     for (size_t i = 0; i < run_count; i++)
-        html_add_run(data, runs[i], DATA_BUDGET / run_count);
+        html_add_run(data, runs[i], RUNS_BUDGET / run_count);
     json_close(&data->json, ']');
 }
 
@@ -51,5 +52,14 @@ void write_report_html(struct db *db, const struct report_options *options, FILE
     (void)options;
     struct html_data data;
     begin_report(&data, &db, 1);
+    finish_report(&data, out);
+}
+
+void write_diff_html(struct db *db, const struct report_options *options, FILE *out)
+{
+    struct db *const runs[] = {options->before, options->after};
+    struct html_data data;
+    begin_report(&data, runs, 2);
+    html_add_comparison(&data, db, runs, COMPARISON_BUDGET);
     finish_report(&data, out);
 }

@@ -8,6 +8,13 @@
 // A text column, cut to what a table or a tooltip can show.
 #define BRIEF(column) "iif(length(" column ") > 240, substr(" column ", 1, 240) || '…', " column ")"
 
+#define DIAGNOSTICS_SQL                                                                            \
+    "SELECT id, severity, file, line, message, fix FROM diagnostic ORDER BY severity = 'note', id"
+
+struct html_query {
+    const char *key, *sql;
+};
+
 struct html_data {
     struct json_writer json, strings; // into memory, so that their size is known
     char *json_text, *strings_text;

@@ -17,10 +17,6 @@ struct run_writer {
     struct arena arena;
 };
 
-struct query {
-    const char *key, *sql;
-};
-
 // A table that may be too long for the page.
 struct bounded_query {
     const char *key, *sql;
@@ -46,7 +42,7 @@ struct kernel_part {
     " JOIN timeline_row ON id = row_id UNION ALL SELECT process, time_ns, time_ns"                 \
     " FROM counter_point JOIN counter_track ON id = track_id) GROUP BY process) "
 
-static const struct query RUN_QUERIES[] = {
+static const struct html_query RUN_QUERIES[] = {
     {"totals", "SELECT count(*) AS kernels,"
                " (SELECT count(format) FROM input) AS files FROM kernel"},
 
@@ -57,9 +53,7 @@ static const struct query RUN_QUERIES[] = {
 };
 
 static const struct bounded_query BOUNDED_QUERIES[] = {
-    {"diagnostics",
-     "SELECT id, severity, file, line, message, fix FROM diagnostic ORDER BY severity = 'note', id",
-     0.03, "warnings and notes"},
+    {"diagnostics", DIAGNOSTICS_SQL, 0.03, "warnings and notes"},
     {"diagnostic_items", "SELECT * FROM diagnostic_item", 0.02, "items that warnings name"},
     {"bottlenecks",
      "SELECT position, id, kernel_id, title, at_limit, saved_ns, confidence, " BRIEF(
@@ -137,7 +131,7 @@ static const struct bounded_query BOUNDED_QUERIES[] = {
 };
 
 // With a NULL kernel, these give the causes that belong to the whole run.
-static const struct query DIAGNOSIS_QUERIES[] = {
+static const struct html_query DIAGNOSIS_QUERIES[] = {
     {"findings", "SELECT id, cause, title, at_limit, saved_ns, saved_share, confidence, doubt, why,"
                  " fix, place, symptoms FROM finding WHERE kernel_id IS ?1 ORDER BY id"},
     {"evidence",
@@ -149,7 +143,7 @@ static const struct query DIAGNOSIS_QUERIES[] = {
     {"tree", TREE_SQL},
 };
 
-static const struct query MEASUREMENT_QUERIES[] = {
+static const struct html_query MEASUREMENT_QUERIES[] = {
     {"values", "SELECT metric_id, avg, min, max, peak FROM kernel_metric WHERE kernel_id = ?1"
                " ORDER BY metric_id"},
     {"roofline_points",
@@ -193,8 +187,8 @@ static void add_bounded(struct run_writer *writer, const struct bounded_query *q
     say_summarised(writer, held, db_number(db, counting, ""), query->what);
 }
 
-static void add_kernel_queries(struct run_writer *writer, const struct query *queries, size_t count,
-                               int64_t kernel)
+static void add_kernel_queries(struct run_writer *writer, const struct html_query *queries,
+                               size_t count, int64_t kernel)
 {
     for (size_t i = 0; i < count; i++)
         html_rows(writer->data, queries[i].key, writer->db,

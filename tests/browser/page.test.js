@@ -40,7 +40,8 @@ async function assertKernel(page, kernel) {
   assert.equal(findings.length, kernel.findings.length);
   for (const [i, finding] of findings.entries()) {
     assert.equal(await finding.getAttribute("data-cause"), kernel.findings[i].cause);
-    assertShows(await finding.locator(".saving").textContent(), kernel.findings[i].saved_ns);
+    const saving = await finding.locator(".saving").textContent();
+    assertShows(saving.replace("nothing left", "0 ns"), kernel.findings[i].saved_ns);
     assert.ok((await finding.textContent()).includes(kernel.findings[i].fix));
   }
   const flatten = (nodes) => (nodes ?? []).flatMap((node) => [node, ...flatten(node.children)]);
@@ -152,6 +153,44 @@ test("the planted report", async (t) => {
     "light",
   );
   assert.ok(await page.locator(".top").isHidden());
+});
+
+test("a diff", async (t) => {
+  const paths = [`${PLANTED}/before.raw.csv.zst`, `${PLANTED}/after.raw.csv.zst`];
+  const { page } = await open(t, "diff", ...paths);
+  const { kernels } = json("diff", ...paths);
+  const rows = await tableOf(card(page, "changes"));
+  assert.equal(rows.length, kernels.length);
+  rows.forEach((row, i) => {
+    assertShows(row.Before, kernels[i].before_ns);
+    assertShows(row.After, kernels[i].after_ns);
+    assert.equal(row.Verdict, kernels[i].verdict);
+  });
+  await assertTidy(page, "diff");
+
+  await page.getByLabel("Filter by name").fill("refine_cells");
+  await openKernel(page, "changes");
+  const pair = kernels.find(({ name }) => name.includes("refine_cells"));
+  const times = await page.locator(".figures > :first-child dd").allTextContents();
+  assertShows(times[0], pair.before_ns);
+  assertShows(times[1], pair.after_ns);
+  assert.equal(await card(page, "tree").locator(".tree").count(), 2);
+  assert.ok((await card(page, "roofline").locator(".arrow").count()) > 0);
+  await assertTidy(page, "diff-kernel");
+});
+
+test("a diff of traces with an added and a removed kernel", async (t) => {
+  const before = scratchFile("before.json", torchTrace("old_kernel", "load", 12));
+  const after = scratchFile("after.json", torchTrace(LONG_NAME, "load", 6));
+  const { page } = await open(t, "diff", before, after);
+  const verdicts = (await tableOf(card(page, "changes"))).map((row) => row.Verdict);
+  assert.deepEqual(verdicts.sort(), ["added", "removed"]);
+  await assertTidy(page, "trace-diff");
+  await openKernel(page, "changes");
+  await assertTidy(page, "trace-diff-kernel");
+  await openView(page, "Timeline");
+  assert.equal(await page.locator(".timeline").count(), 2);
+  await assertTidy(page, "trace-diff-timeline");
 });
 
 const mixbench = corpus("amd/omniperf-1.0/mixbench/mi200");

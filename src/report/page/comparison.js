@@ -1,67 +1,144 @@
-// The overview of a comparison.
+// What a comparison adds to the views of its two runs.
 
-/** @param {Pair} pair */
-function verdictTag({ verdict }) {
-  return html("span", `tag ${verdict}`, verdict);
+/** @param {Maybe<string>} verdict */
+function verdictTag(verdict) {
+  return verdict && html("span", `tag ${verdict}`, verdict);
 }
 
-/** @param {Pair} pair */
-function pairVerdict(pair) {
+/** @param {Maybe<number>} change */
+function formatChange(change) {
+  if (change === null || !Number.isFinite(change)) return "";
+  return (change > 0 ? "+" : "") + formatShare(change);
+}
+
+/** @param {TimeChange} row */
+function changeOf({ before_ns, after_ns }) {
+  return before_ns && after_ns !== null ? after_ns / before_ns - 1 : null;
+}
+
+/** @param {string} title @param {TimeChange & {verdict: Maybe<string>}} row */
+function changeHeadline(title, row) {
   return html(
     "p",
-    "subject",
-    verdictTag(pair),
-    `${formatTime(pair.before_ns)} → ${formatTime(pair.after_ns)}`,
-    pair.cause && html("small", "", pair.cause),
+    "change",
+    html("small", "", capitalised(title)),
+    html("b", "", `${formatTime(row.before_ns)} → ${formatTime(row.after_ns)}`),
+    html("span", "", formatChange(changeOf(row))),
+    verdictTag(row.verdict),
+  );
+}
+
+/** @type {Column<TimeChange>[]} */
+const CHANGE_COLUMNS = [
+  {
+    title: "Before",
+    style: "number optional",
+    key: (row) => row.before_ns,
+    cell: (row) => formatTime(row.before_ns),
+  },
+  {
+    title: "After",
+    style: "number optional",
+    key: (row) => row.after_ns,
+    cell: (row) => formatTime(row.after_ns),
+  },
+  { title: "Change", style: "number", key: changeOf, cell: (row) => formatChange(changeOf(row)) },
+];
+
+/** @param {Pair} pair @param {PairDetail | undefined} detail */
+function pairCard(pair, detail) {
+  const noise = `${pair.is_noise_assumed ? "an assumed" : "a measured"} ${formatShare(pair.noise)} of noise`;
+  return card(
+    "change",
+    pair.cause ? `What changed: ${pair.cause}` : "What changed",
+    changeHeadline("Time", pair),
+    pair.launch_change !== null &&
+      hint(`${formatChange(pair.launch_change)} a launch, against ${noise}.`),
+    pair.match && pair.match !== "exact" && hint(`The names differ (${pair.match} match).`),
+    !detail &&
+      hint("To stay small, this page leaves out the metrics that moved most, and the roofline."),
+    !!detail?.metrics.length &&
+      table(
+        [
+          { title: "Moved most", style: "wide", cell: (row) => row.name },
+          { title: "Before", style: "value", cell: (row) => formatValue(row.before, row.unit) },
+          { title: "After", style: "value", cell: (row) => formatValue(row.after, row.unit) },
+          {
+            title: "Which is",
+            style: "word optional",
+            cell: (row) => row.is_better !== null && (row.is_better ? "better" : "worse"),
+          },
+        ],
+        detail.metrics,
+      ),
+  );
+}
+
+/** @param {Comparison} comparison */
+function pairsCard({ pairs, counts }) {
+  return (
+    pairs.length > 0 &&
+    card(
+      "changes",
+      "Kernels",
+      table(
+        [
+          {
+            title: "Kernel",
+            style: "name wide",
+            key: (pair) => pair.name,
+            cell: (pair) => clipped(pair.name, `#kernel-${pair.link}`),
+          },
+          ...CHANGE_COLUMNS,
+          {
+            title: "Verdict",
+            style: "word",
+            key: (pair) => pair.verdict,
+            cell: (pair) => verdictTag(pair.verdict),
+          },
+          {
+            title: "What changed",
+            style: "wide optional",
+            key: (pair) => pair.cause,
+            cell: (pair) => pair.cause,
+          },
+        ],
+        pairs,
+        {
+          search: {
+            label: "Filter by name or verdict",
+            text: (pair) => `${pair.name} ${pair.verdict} ${pair.cause ?? ""}`,
+          },
+        },
+      ),
+      counts[0].pairs > pairs.length &&
+        hint(
+          `The page holds the ${formatCount(pairs.length)} largest changes of ${formatCount(counts[0].pairs)}.`,
+        ),
+    )
+  );
+}
+
+/** @param {Comparison} comparison @param {string} kind @param {string} title */
+function partsCard({ parts }, kind, title) {
+  const rows = parts.filter((part) => part.kind === kind);
+  return (
+    rows.length > 0 &&
+    card(
+      kind,
+      title,
+      table(
+        [{ title: "Part", style: "wide", cell: (row) => clipped(row.name) }, ...CHANGE_COLUMNS],
+        rows,
+      ),
+    )
   );
 }
 
 /** @param {Report} report */
-function pairTable({ runs, comparison }) {
-  const kernel = (/** @type {Pair} */ pair) =>
-    runs[1].kernelById.get(pair.after_id) ?? runs[0].kernelById.get(pair.before_id);
-  const name = (/** @type {Pair} */ pair) => kernel(pair)?.short_name ?? "An unlisted kernel";
-  return table(
-    [
-      {
-        title: "Kernel",
-        style: "name wide",
-        key: name,
-        cell: (pair) => clipped(name(pair), `#kernel-${pair.link}`),
-      },
-      {
-        title: "Before",
-        style: "number optional",
-        key: (pair) => pair.before_ns,
-        cell: (pair) => formatTime(pair.before_ns),
-      },
-      {
-        title: "After",
-        style: "number",
-        key: (pair) => pair.after_ns,
-        cell: (pair) => formatTime(pair.after_ns),
-      },
-      { title: "Verdict", style: "word", key: (pair) => pair.verdict, cell: verdictTag },
-      {
-        title: "What changed",
-        style: "wide optional",
-        key: (pair) => pair.cause,
-        cell: (pair) => pair.cause,
-      },
-    ],
-    comparison?.pairs ?? [],
-    {
-      search: {
-        label: "Filter by name or verdict",
-        text: (pair) => `${kernel(pair)?.name} ${pair.verdict} ${pair.cause ?? ""}`,
-      },
-    },
-  );
-}
-
-/** @param {Report} report */
-function comparisonPage(report) {
-  const { runs } = report;
+function comparisonPage({ runs, comparison }) {
+  if (!comparison) return null;
+  const warnings = diagnosticsView(comparison);
   return [
     html(
       "div",
@@ -69,9 +146,28 @@ function comparisonPage(report) {
       html("h1", "", "Before and after"),
       sideBySide(runs, (run) => [html("b", "", runTitle(run)), runFacts(run)]),
     ),
-    card("changes", "What changed", pairTable(report)),
+    comparison.totals.length + comparison.gates.length > 0 &&
+      html(
+        "section",
+        { class: "card hero", "data-card": "totals" },
+        comparison.totals.map((total) => changeHeadline(total.title, total)),
+        comparison.gates.map(({ gate, result, message }) =>
+          hint(`Gate ${gate} ${spoken(result)}: ${message}`),
+        ),
+      ),
+    pairsCard(comparison),
+    partsCard(comparison, "timeline", "Timeline"),
+    partsCard(comparison, "function", "Host functions, by self time"),
     sidesCard("bottlenecks", "Bottlenecks", runs, bottlenecksView),
     sidesCard("time", "Where the time goes", runs, timeView),
-    caveatCards(runs),
+    sidesCard("roofline", "Roofline", runs, runRooflineView),
+    warnings && card("warnings", "Warnings, and notes on the comparison", warnings),
+    sidesCard("not-checked", NOTES_TITLE, runs, ({ diagnostics, diagnostic_items }) =>
+      diagnosticsView({
+        diagnostics: diagnostics.filter((row) => row.severity === "note"),
+        diagnostic_items,
+      }),
+    ),
+    sidesCard("summarised", SUMMARISED_TITLE, runs, summarisedView),
   ];
 }

@@ -68,6 +68,7 @@ function explainedFinding(finding, diagnosis) {
 
 /** @param {Finding} finding */
 function savingText({ saved_ns, saved_share }) {
+  if (saved_share === 0) return "nothing left to save";
   if (saved_ns === null)
     return saved_share === null ? "gain unknown" : `could save ${formatShare(saved_share)}`;
   return `could save ${formatTime(saved_ns)}${saved_share === null ? "" : ` (${formatShare(saved_share)})`}`;

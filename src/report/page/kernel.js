@@ -44,7 +44,8 @@ function kernelPage(report, link) {
   const pair = comparison?.pairs[link - 1];
   const linked = linkedKernels(report);
   const subjects = (linked[link - 1] ?? []).map((id, i) => subjectOf(runs[i], id));
-  const kernel = subjects.findLast(Boolean)?.kernel;
+  const kernel =
+    subjects.findLast(Boolean)?.kernel ?? (pair && { name: pair.name, short_name: pair.name });
   if (!kernel)
     return html(
       "div",
@@ -54,9 +55,7 @@ function kernelPage(report, link) {
     );
 
   const name = subjects.findLast(Boolean)?.measurements?.name ?? kernel.name;
-  const roofline = pair
-    ? comparison?.rooflines[link]?.picture
-    : subjects[0]?.measurements?.roofline;
+  const roofline = pair ? comparison?.details[link]?.roofline : subjects[0]?.measurements?.roofline;
   const points = sideBySide(subjects, rooflineTable);
   /** @type {string[]} */
   const absent = [];
@@ -71,9 +70,10 @@ function kernelPage(report, link) {
       html("h1", "", clipped(kernel.short_name)),
       name !== kernel.short_name &&
         html("details", "full-name", html("summary", "", clipped(name)), html("pre", "", name)),
-      pair && pairVerdict(pair),
+
       sideBySide(subjects, kernelFigures),
     ),
+    pair && pairCard(pair, comparison?.details[link]),
     part("findings", "What to fix", sideBySide(subjects, findingsView)),
     part("tree", "Top-down breakdown", sideBySide(subjects, treeView)),
     part("source", "Source", sideBySide(subjects, sourceView)),
@@ -96,6 +96,8 @@ function kernelPage(report, link) {
     ),
     part("launches", "Launches", sideBySide(subjects, launchesView)),
     part("metrics", "All metrics", metricsView(subjects)),
-    absent.length > 0 && hint("No data for this kernel: ", dotted(absent)),
+    absent.length > 0 &&
+      subjects.every((subject) => !subject || (subject.diagnosis && subject.measurements)) &&
+      hint("No data for this kernel: ", dotted(absent)),
   ];
 }

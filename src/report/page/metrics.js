@@ -1,14 +1,17 @@
 // Every metric, in panels, with its meaning and formula.
 
-/** @param {Metric | undefined} metric */
+/** @typedef {Metric | undefined | null} Side undefined if not collected; null if the page lacks the kernel */
+
+/** @param {Side} metric */
 function metricValue(metric) {
+  if (metric === null) return UNKNOWN;
   if (!metric) return html("em", "", "not collected");
   return metric.avg === null ? html("em", "", "undefined") : formatValue(metric.avg, metric.unit);
 }
 
-/** @param {Metric} metric @param {(Metric | undefined)[]} sides */
+/** @param {Metric} metric @param {Side[]} sides */
 function metricRow(metric, sides) {
-  /** @param {Metric | undefined} side @param {number} i */
+  /** @param {Side} side @param {number} i */
   const range = (side, i) => {
     const text =
       side &&
@@ -63,7 +66,7 @@ function metricsView(subjects) {
           members.map((metric) =>
             metricRow(
               metric,
-              sides.map((side) => side.get(metric.metric)),
+              sides.map((side, i) => (subjects[i]?.measurements ? side.get(metric.metric) : null)),
             ),
           ),
         ),

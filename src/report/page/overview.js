@@ -102,7 +102,11 @@ function bottlenecksView(run) {
         cell: (row) => [cause(row), html("small", "narrow-only", kernelLink(run, row.kernel_id))],
       },
       { title: "Kernel", style: "name optional", cell: (row) => kernelLink(run, row.kernel_id) },
-      { title: "Where", style: "place optional", cell: (row) => row.place && clipped(row.place) },
+      run.bottlenecks.some((row) => row.place) && {
+        title: "Where",
+        style: "place optional",
+        cell: (row) => row.place && clipped(row.place),
+      },
       { title: "Confidence", style: "word optional", cell: (row) => row.confidence },
     ],
     run.bottlenecks,
@@ -210,7 +214,7 @@ function runRooflineView(run) {
   );
 }
 
-/** @param {Run} run */
+/** @param {Notes} run */
 function diagnosticsView(run) {
   if (!run.diagnostics.length) return null;
   const items = grouped(run.diagnostic_items, (row) => `${row.diagnostic_id} ${row.kind}`);
@@ -226,12 +230,7 @@ function diagnosticsView(run) {
       html(
         "div",
         "",
-        html(
-          "p",
-          "",
-          file && `${baseName(file)}${line ? `:${line}` : ""}: `,
-          file ? message : capitalised(message),
-        ),
+        html("p", "", file && `${baseName(file)}${line ? `:${line}` : ""}: `, message),
         skipped.length > 0 && hint("Not checked: ", skipped.join(", ")),
         missing.length > 0 &&
           html(
@@ -259,13 +258,8 @@ function summarisedView(run) {
   );
 }
 
-/** @param {Run[]} runs */
-function caveatCards(runs) {
-  return [
-    sidesCard("not-checked", "Not checked, and other notes", runs, diagnosticsView),
-    sidesCard("summarised", "What this page summarises", runs, summarisedView),
-  ];
-}
+const NOTES_TITLE = "Not checked, and other notes";
+const SUMMARISED_TITLE = "What this page summarises";
 
 /** @param {Report} report */
 function overviewPage({ runs }) {
@@ -277,6 +271,7 @@ function overviewPage({ runs }) {
     sidesCard("time", "Where the time goes", runs, timeView),
     sidesCard("kernels", "Kernels", runs, kernelTable),
     sidesCard("roofline", "Roofline", runs, runRooflineView),
-    caveatCards(runs),
+    sidesCard("not-checked", NOTES_TITLE, runs, diagnosticsView),
+    sidesCard("summarised", SUMMARISED_TITLE, runs, summarisedView),
   ];
 }

@@ -9,7 +9,19 @@ interface Report {
   comparison?: Comparison;
 }
 
-interface Run {
+interface Notes {
+  diagnostics: {
+    id: number;
+    severity: string;
+    file: Maybe<string>;
+    line: Maybe<number>;
+    message: string;
+    fix: Maybe<string>;
+  }[];
+  diagnostic_items: { diagnostic_id: number; kind: string; item: string }[];
+}
+
+interface Run extends Notes {
   inputs: string[];
   summary: string;
   totals: [{ kernels: number; files: number }];
@@ -24,15 +36,6 @@ interface Run {
     data_type: string;
     roof_share: Maybe<number>;
   }[];
-  diagnostics: {
-    id: number;
-    severity: string;
-    file: Maybe<string>;
-    line: Maybe<number>;
-    message: string;
-    fix: Maybe<string>;
-  }[];
-  diagnostic_items: { diagnostic_id: number; kind: string; item: string }[];
   whole: Diagnosis;
   diagnoses: Record<number, Diagnosis | undefined>;
   measurements: Record<number, Measurements | undefined>;
@@ -249,18 +252,39 @@ interface HotFunction {
   total_share: Maybe<number>;
 }
 
-interface Comparison {
-  pairs: Pair[];
-  rooflines: Record<number, { picture: Maybe<string> } | undefined>;
+interface TimeChange {
+  before_ns: Maybe<number>;
+  after_ns: Maybe<number>;
 }
-interface Pair {
+interface Pair extends TimeChange {
   link: number;
   before_id: Maybe<number>;
   after_id: Maybe<number>;
-  before_ns: Maybe<number>;
-  after_ns: Maybe<number>;
+  name: string;
+  match: Maybe<string>;
   verdict: string;
+  launch_change: Maybe<number>;
+  noise: Maybe<number>;
+  is_noise_assumed: Maybe<Flag>;
   cause: Maybe<string>;
+}
+interface PairDetail {
+  roofline: Maybe<string>;
+  metrics: {
+    name: string;
+    unit: string;
+    before: Maybe<number>;
+    after: Maybe<number>;
+    is_better: Maybe<Flag>;
+  }[];
+}
+interface Comparison extends Notes {
+  totals: (TimeChange & { title: string; verdict: Maybe<string> })[];
+  counts: [{ pairs: number }];
+  parts: (TimeChange & { kind: string; name: string })[];
+  gates: { gate: string; result: string; message: string }[];
+  pairs: Pair[];
+  details: Record<number, PairDetail | undefined>;
 }
 
 // The page's own types.

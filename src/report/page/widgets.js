@@ -126,10 +126,11 @@ function sortedBy(rows, key, descending) {
 /**
  * A table that sorts by any column with a key, and has a filter if `search` is given.
  * @template T
- * @param {Column<T>[]} columns @param {T[]} rows
+ * @param {(Column<T> | false)[]} wanted @param {T[]} rows
  * @param {{first?: number, search?: {label: string, text: (row: T) => string}}} options
  */
-function table(columns, rows, { first = 25, search } = {}) {
+function table(wanted, rows, { first = 25, search } = {}) {
+  const columns = wanted.filter((column) => column !== false);
   const body = html("tbody", "");
   const below = html("div", "");
   let matching = rows;
