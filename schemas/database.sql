@@ -5,7 +5,10 @@ PRAGMA user_version = 1;            -- the format version
 
 CREATE TABLE input (
     path   TEXT NOT NULL,
-    format TEXT -- NULL for a file in a directory that is not a profile
+    format TEXT, -- NULL for a file in a directory that is not a profile
+    bytes  INTEGER NOT NULL, -- as stored; 0 for a pipe
+    has_counters INTEGER NOT NULL,
+    has_sites    INTEGER NOT NULL -- samples or counts by instruction or line
 );
 
 CREATE TABLE device (

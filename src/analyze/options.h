@@ -19,5 +19,9 @@ struct analysis_options {
     bool with_detail;           // the tables that only pictures and SQL use
     const char *per;            // "wave", "cycle" or "second"
 
+    // A new file for the results and everything that was read; "" is a temporary one.
+    const char *full_database;
+    const int64_t *rank; // if not NULL, what goes into that file belongs to this rank
+
     struct import_progress progress;
 };

@@ -1,11 +1,57 @@
 #include "api/pipeline.h"
 
 #include "import/import.h"
+#include "store/dispatches.h"
+#include "store/raw.h"
+
+// Stands between the importers and the analysis, and keeps what passes.
+struct recorder {
+    struct analysis *analysis;
+    struct run_consumer next;
+    struct dispatch_store store;
+};
+
+static void record_dispatch(void *context, const struct dispatch *given, const double *values,
+                            size_t count)
+{
+    struct recorder *recorder = context;
+    struct dispatch dispatch = *given;
+    if (recorder->analysis->options.rank)
+        dispatch.rank = *recorder->analysis->options.rank;
+    if (filter_takes(&recorder->analysis->filter, &dispatch))
+        dispatch_store_add(&recorder->store, &dispatch, values, count);
+    recorder->next.take(recorder->next.context, &dispatch, values, count);
+}
+
+// The analysis is still asked, because that is how it learns of new devices.
+static bool want_every_counter(void *context, const char *counter)
+{
+    struct recorder *recorder = context;
+    recorder->next.wants(recorder->next.context, counter);
+    return true;
+}
+
+static bool import_and_record(struct analysis *analysis, const char *const *paths, size_t count)
+{
+    struct run *run = &analysis->run;
+    struct recorder recorder = {analysis, run->consumer, {.db = &analysis->db, .run = run}};
+    run->consumer = (struct run_consumer){want_every_counter, record_dispatch, &recorder};
+    bool imported = import_paths(run, paths, count, &analysis->options.progress);
+    run->consumer = recorder.next;
+    dispatch_store_finish(&recorder.store);
+    VEC_EACH (process, &run->trace.processes)
+        process->rank = analysis->options.rank ? *analysis->options.rank : process->rank;
+    if (imported)
+        store_raw_run(&analysis->db, run);
+    return imported;
+}
 
 bool analyse_paths(struct analysis *analysis, const char *const *paths, size_t count,
                    const struct analysis_options *options)
 {
-    return analysis_open(analysis, options, NULL) &&
-           import_paths(&analysis->run, paths, count, &options->progress) &&
+    return analysis_open(analysis, options, options->full_database) &&
+           (options->full_database
+                ? import_and_record(analysis, paths, count)
+                : import_paths(&analysis->run, paths, count, &options->progress)) &&
            analysis_finish(analysis);
 }

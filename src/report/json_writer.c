@@ -70,7 +70,7 @@ void json_close(struct json_writer *json, char bracket)
         break_line(json);
 }
 
-static void put_literal(struct json_writer *json, const char *key, const char *literal)
+void json_put_literal(struct json_writer *json, const char *key, const char *literal)
 {
     begin_value(json, key);
     fputs_unlocked(literal, json->out);
@@ -78,7 +78,7 @@ static void put_literal(struct json_writer *json, const char *key, const char *l
 
 void json_put_text(struct json_writer *json, const char *key, const char *text)
 {
-    put_literal(json, key, text ? "" : "null");
+    json_put_literal(json, key, text ? "" : "null");
     if (text)
         put_string(json, slice_of(text));
 }
@@ -96,7 +96,7 @@ void json_put_number(struct json_writer *json, const char *key, double number)
     char text[32] = "null";
     if (isfinite(number))
         format_plain_number(text, number);
-    put_literal(json, key, text);
+    json_put_literal(json, key, text);
 }
 
 void json_put_integer(struct json_writer *json, const char *key, int64_t integer)
@@ -104,12 +104,12 @@ void json_put_integer(struct json_writer *json, const char *key, int64_t integer
     char text[32] = "null";
     if (integer != INT64_MIN)
         snprintf(text, sizeof text, "%" PRId64, integer);
-    put_literal(json, key, text);
+    json_put_literal(json, key, text);
 }
 
 void json_put_bool(struct json_writer *json, const char *key, bool value)
 {
-    put_literal(json, key, value ? "true" : "false");
+    json_put_literal(json, key, value ? "true" : "false");
 }
 
 static void put_column(struct json_writer *json, const char *key, sqlite3_stmt *row, int index)

@@ -21,6 +21,8 @@ void json_put_text(struct json_writer *json, const char *key, const char *text);
 void json_put_number(struct json_writer *json, const char *key, double number);
 void json_put_integer(struct json_writer *json, const char *key, int64_t integer);
 void json_put_bool(struct json_writer *json, const char *key, bool value);
+// The text must already be JSON.
+void json_put_literal(struct json_writer *json, const char *key, const char *literal);
 
 // Writes the row's columns as members. Those named "_..." are left out, and those named "is_..."
 // or "at_..." are booleans.

@@ -12,7 +12,8 @@ struct report_options {
     const char *panels; // ids separated by commas, or NULL for all
     bool each_dispatch;
     struct db *before, *after; // the two runs of a diff, whose writers get the comparison as `db`
-    const char *picture;       // what SVG shows: tree (or NULL), roofline or flame
+    const struct query_result *query;
+    const char *picture; // what SVG shows: tree (or NULL), roofline or flame
 };
 
 typedef void report_function(struct db *db, const struct report_options *options, FILE *out);

@@ -3,8 +3,8 @@
 void store_catalogue(struct db *db, const struct run *run)
 {
     VEC_EACH (input, &run->inputs)
-        db_run(db, "INSERT INTO input (path, format) VALUES (?, ?)", "tt", input->path,
-               input->format);
+        db_run(db, "INSERT INTO input VALUES (?, ?, ?, ?, ?)", "ttinn", input->path, input->format,
+               (int64_t)input->size, input->has_counters, input->has_sites);
     for (uint32_t id = 0; id < run->devices.count; id++) {
         const struct device *device = &run->devices.items[id];
         db_run(db,

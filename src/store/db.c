@@ -28,6 +28,9 @@ void db_create(struct db *db, const char *path)
     check(db,
           sqlite3_open_v2(path ? path : ":memory:", &db->handle,
                           SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL));
+    // A row of a thousand counters then fits in a page, with little room left over.
+    if (path)
+        db_script(db, "PRAGMA page_size = 16384");
     // A file is written under a temporary name and renamed, so it needs no journal.
     db_script(db, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
     for (size_t i = 0; i < embedded_file_count; i++)
@@ -76,7 +79,7 @@ static int bind_next(sqlite3_stmt *statement, int index, char type, va_list *arg
     return sqlite3_bind_int64(statement, index, value);
 }
 
-static sqlite3_stmt *prepare(struct db *db, const char *sql, const char *types, va_list *arguments)
+sqlite3_stmt *db_statement(struct db *db, const char *sql)
 {
     if (db->error)
         return NULL;
@@ -86,10 +89,18 @@ static sqlite3_stmt *prepare(struct db *db, const char *sql, const char *types, 
     if (!*statement && !check(db, sqlite3_prepare_v2(db->handle, sql, -1, statement, NULL)))
         return NULL;
     sqlite3_reset(*statement);
-    assert((int)strlen(types) == sqlite3_bind_parameter_count(*statement));
-    for (int i = 0; types[i]; i++)
-        check(db, bind_next(*statement, i + 1, types[i], arguments));
     return *statement;
+}
+
+static sqlite3_stmt *prepare(struct db *db, const char *sql, const char *types, va_list *arguments)
+{
+    sqlite3_stmt *statement = db_statement(db, sql);
+    if (!statement)
+        return NULL;
+    assert((int)strlen(types) == sqlite3_bind_parameter_count(statement));
+    for (int i = 0; types[i]; i++)
+        check(db, bind_next(statement, i + 1, types[i], arguments));
+    return statement;
 }
 
 sqlite3_stmt *db_select(struct db *db, const char *sql, const char *types, ...)

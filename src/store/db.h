@@ -33,6 +33,8 @@ sqlite3_stmt *db_select(struct db *db, const char *sql, const char *types, ...);
 bool db_next(struct db *db, sqlite3_stmt *rows);
 // The first column of the first row; NaN if there is none or it is NULL.
 double db_number(struct db *db, const char *sql, const char *types, ...);
+// The kept statement, reset, for a caller that binds its parameters itself. NULL after a failure.
+sqlite3_stmt *db_statement(struct db *db, const char *sql);
 // Runs any number of statements with no parameters.
 void db_script(struct db *db, const char *sql);
 

@@ -1,0 +1,26 @@
+// What `gpuanalyze import` says about the run that it stored.
+#include "report/json_parts.h"
+#include "report/text_parts.h"
+
+void write_import_text(struct db *db, const struct report_options *options, FILE *out)
+{
+    struct terminal terminal = terminal_on(out, options);
+    text_put_run_summary(&terminal, db);
+    text_put_diagnostics_section(&terminal, db);
+}
+
+void write_import_json(struct db *db, const struct report_options *options, FILE *out)
+{
+    struct json_writer json = {.out = out};
+    json_open_document(&json, "import");
+    sqlite3_stmt *row = db_select(db,
+                                  "SELECT count(*) AS kernels, total(dispatches) AS dispatches,"
+                                  " (SELECT count(*) FROM counter_column) AS counters,"
+                                  " (SELECT count(*) FROM event) AS events FROM kernel",
+                                  "");
+    while (db_next(db, row))
+        json_put_columns(&json, row);
+    json_put_diagnostics(&json, db);
+    json_close(&json, '}');
+    (void)options;
+}
