@@ -1,5 +1,5 @@
 // Kernels with one or two planted bottlenecks each; harness.cuh says how -DFIXED removes them.
-#include "harness.cuh"
+#include "../../set-a/src/harness.cuh"
 
 constexpr int N = 1 << 26;
 

@@ -1,5 +1,5 @@
 // Less obvious forms of the same bottlenecks. -DFIXED=1 removes each kernel's main one.
-#include "harness.cuh"
+#include "../../set-a/src/harness.cuh"
 
 constexpr int N = 1 << 25;
 
