@@ -1,0 +1,106 @@
+/* libgpuanalyze: finds the bottlenecks in AMD and NVIDIA GPU profiles. See docs/library.md.
+ *
+ * The library never prints or exits, and ignores the locale. Runs are independent: each may be used
+ * by one thread at a time. What a run returns lasts until the run is freed. Times are nanoseconds;
+ * an unknown number is NaN and unknown text is NULL. */
+#ifndef GPUANALYZE_H
+#define GPUANALYZE_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
+
+typedef struct gpuanalyze_run gpuanalyze_run;
+typedef struct gpuanalyze_kernel gpuanalyze_kernel;
+typedef struct gpuanalyze_finding gpuanalyze_finding;
+typedef struct gpuanalyze_diagnostic gpuanalyze_diagnostic;
+
+typedef enum gpuanalyze_status {
+    GPUANALYZE_OK = 0,
+    GPUANALYZE_BAD_USAGE = 1, /* a wrong option or format, or calls out of order */
+    GPUANALYZE_BAD_INPUT = 2, /* nothing could be analysed */
+    GPUANALYZE_WRITE_FAILED = 3,
+    GPUANALYZE_OUT_OF_MEMORY = 4 /* the run can then only be freed */
+} gpuanalyze_status;
+
+typedef enum gpuanalyze_severity {
+    GPUANALYZE_NOTE = 0,
+    GPUANALYZE_WARNING = 1, /* the answer is partial or less sure */
+    GPUANALYZE_ERROR = 2
+} gpuanalyze_severity;
+
+const char *gpuanalyze_version(void);
+
+/* NULL if memory ran out. */
+gpuanalyze_run *gpuanalyze_new(void);
+/* Accepts NULL. */
+void gpuanalyze_free(gpuanalyze_run *run);
+/* Why the last call that returns a status failed, or NULL if it did not. */
+const char *gpuanalyze_last_error(const gpuanalyze_run *run);
+
+/* A file, a directory or "-". Several paths are parts of one run. Strings are copied. */
+gpuanalyze_status gpuanalyze_add_path(gpuanalyze_run *run, const char *path);
+/* An option of the command line, without its dashes. Before the analysis: "kernel", "dispatch",
+ * "gpu", "range", "source", and "rules" and "set", which may be repeated. At any time: "top" and
+ * "picture", which shape what gpuanalyze_write writes. */
+gpuanalyze_status gpuanalyze_set_option(gpuanalyze_run *run, const char *name, const char *value);
+/* Reads the paths and analyses them, once. There may be diagnostics whatever the status. */
+gpuanalyze_status gpuanalyze_analyse(gpuanalyze_run *run);
+
+/* Writes "report", "metrics" or "check" in a format of the command line, such as "json", and
+ * flushes `out`. A document that shows more than the report does reads the paths again. */
+gpuanalyze_status gpuanalyze_write(gpuanalyze_run *run, const char *document, const char *format,
+                                   FILE *out);
+
+/* Each list counts from 0 and gives NULL past its end. */
+
+/* The most time first. */
+const gpuanalyze_kernel *gpuanalyze_kernel_at(const gpuanalyze_run *run, size_t index);
+const char *gpuanalyze_kernel_name(const gpuanalyze_kernel *kernel);
+const char *gpuanalyze_kernel_short_name(const gpuanalyze_kernel *kernel);
+uint64_t gpuanalyze_kernel_dispatches(const gpuanalyze_kernel *kernel);
+double gpuanalyze_kernel_time_ns(const gpuanalyze_kernel *kernel);
+/* The most important first. */
+const gpuanalyze_finding *gpuanalyze_kernel_finding_at(const gpuanalyze_kernel *kernel,
+                                                       size_t index);
+
+/* Every finding of the run, the largest saving first. */
+const gpuanalyze_finding *gpuanalyze_finding_at(const gpuanalyze_run *run, size_t index);
+/* NULL for a cause that belongs to the whole run. */
+const gpuanalyze_kernel *gpuanalyze_finding_kernel(const gpuanalyze_finding *finding);
+/* A stable id, such as "bank_conflicts". */
+const char *gpuanalyze_finding_cause(const gpuanalyze_finding *finding);
+const char *gpuanalyze_finding_title(const gpuanalyze_finding *finding);
+const char *gpuanalyze_finding_why(const gpuanalyze_finding *finding);
+const char *gpuanalyze_finding_advice(const gpuanalyze_finding *finding);
+/* file:line, an address, a marker or a host function; or NULL. */
+const char *gpuanalyze_finding_place(const gpuanalyze_finding *finding);
+/* "high", "medium" or "low". */
+const char *gpuanalyze_finding_confidence(const gpuanalyze_finding *finding);
+double gpuanalyze_finding_saved_ns(const gpuanalyze_finding *finding);
+
+/* What was missing, doubtful or unusable. */
+const gpuanalyze_diagnostic *gpuanalyze_diagnostic_at(const gpuanalyze_run *run, size_t index);
+gpuanalyze_severity gpuanalyze_diagnostic_severity(const gpuanalyze_diagnostic *diagnostic);
+/* A stable id, such as "missing_column". */
+const char *gpuanalyze_diagnostic_code(const gpuanalyze_diagnostic *diagnostic);
+const char *gpuanalyze_diagnostic_message(const gpuanalyze_diagnostic *diagnostic);
+/* These may be NULL, and the line 0. */
+const char *gpuanalyze_diagnostic_file(const gpuanalyze_diagnostic *diagnostic);
+uint64_t gpuanalyze_diagnostic_line(const gpuanalyze_diagnostic *diagnostic);
+const char *gpuanalyze_diagnostic_fix(const gpuanalyze_diagnostic *diagnostic);
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,231 @@
+// The public header's calls that do work. Each runs under a memory guard and in the C locale.
+#include "api/handle.h"
+
+#include <errno.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "report/svg_report.h"
+
+struct call {
+    gpuanalyze_status (*work)(struct call *call);
+    gpuanalyze_run *run;
+    const char *first, *second;
+    FILE *out;
+    gpuanalyze_status status;
+};
+
+static void perform(void *context)
+{
+    struct call *call = context;
+    call->status = call->work(call);
+}
+
+static gpuanalyze_status guarded(struct call call)
+{
+    gpuanalyze_run *run = call.run;
+    if (!run)
+        return GPUANALYZE_OUT_OF_MEMORY;
+    run->last_error = NULL;
+    locale_t callers = uselocale(run->c_locale);
+    if (run->state == RUN_OUT_OF_MEMORY || !memory_guard(perform, &call)) {
+        run->state = RUN_OUT_OF_MEMORY;
+        run->last_error = "out of memory";
+        call.status = GPUANALYZE_OUT_OF_MEMORY;
+        handle_free_results(run);
+    }
+    uselocale(callers);
+    return call.status;
+}
+
+static gpuanalyze_status fail(gpuanalyze_run *run, gpuanalyze_status status, const char *subject,
+                              const char *message)
+{
+    run->last_error =
+        arena_printf(&run->arena, "%s%s%s", subject ? subject : "", subject ? ": " : "", message);
+    return status;
+}
+
+static gpuanalyze_status misuse(gpuanalyze_run *run, const char *subject, const char *message)
+{
+    return fail(run, GPUANALYZE_BAD_USAGE, subject, message);
+}
+
+static gpuanalyze_status add_path(struct call *call)
+{
+    gpuanalyze_run *run = call->run;
+    if (!call->first || run->state != RUN_NEW)
+        return misuse(run, call->first, "a path must be given, and before the analysis");
+    VEC_PUSH(&run->paths, arena_strdup(&run->arena, call->first));
+    return GPUANALYZE_OK;
+}
+
+static gpuanalyze_status set_analysis_option(gpuanalyze_run *run, const char *name,
+                                             const char *value)
+{
+    struct analysis_options *options = &run->options;
+    const char **member = !strcmp(name, "kernel")     ? &options->kernel_pattern
+                          : !strcmp(name, "dispatch") ? &options->dispatch_list
+                          : !strcmp(name, "gpu")      ? &options->gpu_list
+                          : !strcmp(name, "range")    ? &options->range_pattern
+                          : !strcmp(name, "source")   ? &options->source_directory
+                                                      : NULL;
+    bool is_rules = !strcmp(name, "rules");
+    if (!member && !is_rules && strcmp(name, "set") != 0)
+        return misuse(run, name, "there is no such option");
+    if (run->state != RUN_NEW)
+        return misuse(run, name, "this option must be set before the analysis");
+    if (member)
+        *member = value;
+    else if (is_rules)
+        VEC_PUSH(&run->rule_directories, value);
+    else
+        VEC_PUSH(&run->settings, value);
+    return GPUANALYZE_OK;
+}
+
+static gpuanalyze_status set_option(struct call *call)
+{
+    gpuanalyze_run *run = call->run;
+    const char *name = call->first, *value = arena_strdup(&run->arena, call->second);
+    int64_t top;
+    if (!name || !value)
+        return misuse(run, name, "an option needs a name and a value");
+    if (!strcmp(name, "top")) {
+        if (!parse_integer(slice_of(value), &top) || top < 1)
+            return misuse(run, name, "expected a number from 1 up");
+        run->report.top = (size_t)top;
+    } else if (!strcmp(name, "picture")) {
+        if (!is_picture_name(value))
+            return misuse(run, value, "there is no such picture");
+        run->report.picture = value;
+    } else {
+        return set_analysis_option(run, name, value);
+    }
+    return GPUANALYZE_OK;
+}
+
+static gpuanalyze_status analyse_into(gpuanalyze_run *run, struct analysis *analysis,
+                                      struct analysis_options options)
+{
+    options.rule_directories = run->rule_directories.items;
+    options.rule_directory_count = run->rule_directories.count;
+    options.settings = run->settings.items;
+    options.setting_count = run->settings.count;
+    if (analyse_paths(analysis, run->paths.items, run->paths.count, &options))
+        return GPUANALYZE_OK;
+    VEC_EACH (entry, &analysis->run.diagnostics.list) {
+        const struct diagnostic *error = *entry;
+        if (error->severity == SEVERITY_ERROR)
+            return fail(run,
+                        strcmp(error->code, "usage") ? GPUANALYZE_BAD_INPUT : GPUANALYZE_BAD_USAGE,
+                        error->file, error->message);
+    }
+    return fail(run, GPUANALYZE_BAD_INPUT, NULL, "nothing could be analysed");
+}
+
+static gpuanalyze_status analyse(struct call *call)
+{
+    gpuanalyze_run *run = call->run;
+    if (run->state != RUN_NEW || !run->paths.count)
+        return misuse(run, NULL, "a run is analysed once, after a path is added");
+    gpuanalyze_status status = analyse_into(run, &run->analysis, run->options);
+    run->state = status == GPUANALYZE_OK ? RUN_ANALYSED : RUN_UNUSABLE;
+    handle_collect_results(run);
+    return status;
+}
+
+static gpuanalyze_status write_from(struct call *call, const struct report_writer *writer,
+                                    struct db *db)
+{
+    writer->write(db, &call->run->report, call->out);
+    if (fflush(call->out) != 0 || ferror(call->out))
+        return fail(call->run, GPUANALYZE_WRITE_FAILED, "cannot write", strerror(errno));
+    return db_error(db)
+               ? fail(call->run, GPUANALYZE_WRITE_FAILED, "cannot read the results", db_error(db))
+               : GPUANALYZE_OK;
+}
+
+static gpuanalyze_status write_document(struct call *call)
+{
+    gpuanalyze_run *run = call->run;
+    const char *document = call->first, *format = call->second;
+    if (run->state != RUN_ANALYSED || !document || !format || !call->out)
+        return misuse(run, NULL, "writing needs an analysed run, a document, a format and a file");
+    bool is_metrics = !strcmp(document, "metrics");
+    if (!is_metrics && strcmp(document, "report") != 0 && strcmp(document, "check") != 0)
+        return misuse(run, document, "expected report, metrics or check");
+    const struct report_writer *writer = report_writer_for(document, format);
+    if (!writer)
+        return misuse(run, format, "the document does not come in this format");
+    if (!writer->needs)
+        return write_from(call, writer, &run->analysis.db);
+    struct analysis_options options = run->options;
+    options.with_panels = writer->needs & NEEDS_PANELS;
+    options.with_detail = writer->needs & NEEDS_DETAIL;
+    options.panels_are_the_result = is_metrics;
+    gpuanalyze_status status = analyse_into(run, &run->deeper, options);
+    if (status == GPUANALYZE_OK)
+        status = write_from(call, writer, &run->deeper.db);
+    analysis_close(&run->deeper);
+    run->deeper = (struct analysis){0};
+    return status;
+}
+
+const char *gpuanalyze_version(void)
+{
+    return GPUANALYZE_VERSION;
+}
+
+gpuanalyze_run *gpuanalyze_new(void)
+{
+    gpuanalyze_run *run = calloc(1, sizeof *run);
+    if (run)
+        run->c_locale = newlocale(LC_ALL_MASK, "C", NULL);
+    if (run && run->c_locale)
+        return run;
+    free(run);
+    return NULL;
+}
+
+void gpuanalyze_free(gpuanalyze_run *run)
+{
+    if (!run)
+        return;
+    handle_free_results(run);
+    analysis_close(&run->deeper);
+    analysis_close(&run->analysis);
+    VEC_FREE(&run->paths);
+    VEC_FREE(&run->rule_directories);
+    VEC_FREE(&run->settings);
+    arena_free(&run->arena);
+    freelocale(run->c_locale);
+    free(run);
+}
+
+const char *gpuanalyze_last_error(const gpuanalyze_run *run)
+{
+    return run ? run->last_error : "out of memory";
+}
+
+gpuanalyze_status gpuanalyze_add_path(gpuanalyze_run *run, const char *path)
+{
+    return guarded((struct call){.work = add_path, .run = run, .first = path});
+}
+
+gpuanalyze_status gpuanalyze_set_option(gpuanalyze_run *run, const char *name, const char *value)
+{
+    return guarded((struct call){.work = set_option, .run = run, .first = name, .second = value});
+}
+
+gpuanalyze_status gpuanalyze_analyse(gpuanalyze_run *run)
+{
+    return guarded((struct call){.work = analyse, .run = run});
+}
+
+gpuanalyze_status gpuanalyze_write(gpuanalyze_run *run, const char *document, const char *format,
+                                   FILE *out)
+{
+    return guarded((struct call){
+        .work = write_document, .run = run, .first = document, .second = format, .out = out});
+}

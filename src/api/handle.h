@@ -1,0 +1,45 @@
+// What stands behind the public header's handles.
+#pragma once
+
+#include <locale.h>
+
+#include "api/pipeline.h"
+#include "gpuanalyze.h"
+#include "report/report.h"
+
+struct gpuanalyze_finding {
+    const struct gpuanalyze_kernel *kernel;
+    const char *cause, *title, *why, *advice, *place, *confidence;
+    double saved_ns;
+};
+
+struct gpuanalyze_kernel {
+    const char *name, *short_name;
+    uint64_t dispatches;
+    double time_ns;
+    VEC(const struct gpuanalyze_finding *) findings;
+};
+
+struct gpuanalyze_diagnostic {
+    const struct diagnostic *entry;
+};
+
+struct gpuanalyze_run {
+    enum { RUN_NEW, RUN_ANALYSED, RUN_UNUSABLE, RUN_OUT_OF_MEMORY } state;
+    locale_t c_locale;
+    const char *last_error;
+    VEC(const char *) paths, rule_directories, settings;
+    struct analysis_options options;
+    struct report_options report;
+    struct analysis analysis;
+    struct analysis deeper; // only while writing a document that needs more
+
+    VEC(struct gpuanalyze_kernel) kernels;
+    VEC(const struct gpuanalyze_finding *) findings;
+    VEC(struct gpuanalyze_diagnostic) diagnostics;
+    struct arena arena;
+};
+
+// results.c. Copies the analysis's results, so that no accessor can fail.
+void handle_collect_results(struct gpuanalyze_run *run);
+void handle_free_results(struct gpuanalyze_run *run);
