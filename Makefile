@@ -1,6 +1,8 @@
 # make            build/gpuanalyze and the library      make demo     analyse a bundled capture
 # make check      the tests                             make deps     install missing packages
 # make install    into PREFIX, below DESTDIR            make lint     format and static checks
+# make dist       archives and a Debian package         V=1           show every command
+# docs/building.md has the rest.
 VERSION := 0.1.0
 BUILD   ?= build
 PREFIX  ?= /usr/local
@@ -9,9 +11,19 @@ CFLAGS  ?= -O2 -g
 ifeq ($(origin CC),default)
 CC := gcc
 endif
-# `make deps check` must install before it builds, even with -j.
-ifneq ($(filter deps,$(MAKECMDGOALS)),)
+
+# One job for each processor, unless -j is given. `make clean all` has to keep its order.
+ifneq ($(filter clean,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
+else ifeq ($(MAKELEVEL)$(filter -j%,$(MAKEFLAGS)),0)
+MAKEFLAGS += -j$(shell nproc 2>/dev/null || echo 1)
+endif
+MAKEFLAGS += --no-print-directory --no-builtin-rules
+
+# A recipe shows one short line, $(call step,VERB,FILE), in place of its commands.
+ifeq ($(V)$(findstring s,$(firstword -$(MAKEFLAGS))),)
+step = @printf '  %-7s %s\n' '$1' '$2'
+.SILENT:
 endif
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
@@ -27,19 +39,26 @@ LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/%,$(SOURCES)
                    $(BUILD)/embedded_files.o
 EMBEDDED        := $(sort $(shell find rules -name '*.rules') $(wildcard schemas/*.sql schemas/*.tables) \
                    $(wildcard $(addprefix src/report/page/*.,html css js)))
+DEMO_PROFILE    := testdata/nvidia/planted/before.ncu-rep.zst
 
-.PHONY: all clean deps always
+.PHONY: all clean demo deps always
 .DELETE_ON_ERROR:
 all: $(BUILD)/gpuanalyze
 
 deps:
 	@.ci/deps.sh install
 
-$(BUILD)/dependencies-found:
+demo: $(BUILD)/gpuanalyze
+	@printf '\n$$ %s\n\n' '$< $(DEMO_PROFILE)'
+	@$< $(DEMO_PROFILE)
+
+# Everything that compiles waits for this, and so for `deps` where that is asked for too.
+$(BUILD)/dependencies-found: | $(filter deps,$(MAKECMDGOALS))
 	@CC='$(CC)' .ci/deps.sh verify
 	@mkdir -p $(@D) && touch $@
 
 $(BUILD)/%.o: %.c | $(BUILD)/dependencies-found
+	$(call step,compile,$<)
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
@@ -48,6 +67,7 @@ $(BUILD)/embedded_files.list: always | $(BUILD)/dependencies-found
 	@echo '$(EMBEDDED)' | cmp -s - $@ || echo '$(EMBEDDED)' >$@
 
 $(BUILD)/embedded_files.o: $(EMBEDDED) $(BUILD)/embedded_files.list src/base/embed.sh
+	$(call step,embed,rules and schemas)
 	@src/base/embed.sh $(EMBEDDED) >$(@:.o=.c)
 	CCACHE_DISABLE=1 $(COMPILE) -c $(@:.o=.c) -o $@
 
@@ -56,10 +76,11 @@ $(BUILD)/internal.a: $(LIBRARY_OBJECTS)
 	@rm -f $@ && $(AR) rcsT $@ $^
 
 $(BUILD)/gpuanalyze: $(CLI_OBJECTS) $(BUILD)/internal.a
+	$(call step,link,$@)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 clean:
 	rm -rf $(BUILD)
 
 include $(sort $(wildcard src/*/*.mk tests/*.mk tests/*/*.mk .ci/*.mk))
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD)/*.d $(BUILD)/src $(BUILD)/tests -name '*.d' 2>/dev/null)
