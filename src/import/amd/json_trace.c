@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/quantity.h"
-#include "import/timeline/names.h"
+#include "import/common/event_names.h"
 
 enum { COPY_QUEUE = -1 };
 

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "import/amd/columns.h"
-#include "import/timeline/database.h"
+#include "import/common/database.h"
 
 struct reader {
     struct passes *passes;

@@ -1,7 +1,7 @@
 // One stored run being read. Anyone may have written it, so every id is checked.
 #pragma once
 
-#include "import/timeline/database.h"
+#include "import/common/database.h"
 
 // From the file's ids, which count from 0, to the run's.
 struct id_map {

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "import/timeline/chrome.h"
-#include "import/timeline/names.h"
+#include "import/common/event_names.h"
 
 enum { NOT_WORK = UNDECIDED - 1, MICROSECOND_DIGITS = 3 };
 

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "import/timeline/chrome.h"
-#include "import/timeline/names.h"
+#include "import/common/event_names.h"
 
 enum role { ROLE_HOST, ROLE_MARKERS, ROLE_QUEUE, ROLE_COPIES, ROLE_NONE };
 

@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
-#include "import/timeline/names.h"
+#include "import/common/event_names.h"
 #include "read/foreign_db.h"
 
 enum { NVTX_PUSH_POP = 59, NVTX_START_END = 60, NVTXT_PUSH_POP = 70, NVTXT_START_END = 71 };

@@ -1,7 +1,7 @@
 // The state of reading one Nsight Systems SQLite export.
 #pragma once
 
-#include "import/timeline/database.h"
+#include "import/common/database.h"
 
 struct nsys {
     struct database database;

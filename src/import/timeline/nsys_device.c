@@ -1,6 +1,6 @@
 // Nsight Systems' SQLite export: kernels, copies, fills and graphs.
 #include "base/memory.h"
-#include "import/timeline/names.h"
+#include "import/common/event_names.h"
 #include "import/timeline/nsys.h"
 
 #define WORK_COLUMNS "!start !end deviceId streamId correlationId globalPid "

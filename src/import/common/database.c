@@ -1,4 +1,4 @@
-#include "import/timeline/database.h"
+#include "import/common/database.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@
 #include "import/amd/agents.h"
 #include "import/amd/columns.h"
 #include "import/importer.h"
-#include "import/timeline/names.h"
+#include "import/common/event_names.h"
 
 // In the order of reading: calls name the process, and kernels show which agents are GPUs.
 enum table_kind { TABLE_CALLS, TABLE_KERNELS, TABLE_COPIES, TABLE_FOREIGN };

@@ -2,8 +2,8 @@
 // process has its own set of tables, whose names end in a uuid.
 #include "base/memory.h"
 #include "import/amd/read_rocpd.h"
-#include "import/timeline/database.h"
-#include "import/timeline/names.h"
+#include "import/common/database.h"
+#include "import/common/event_names.h"
 #include "read/json.h"
 
 // From schema 4, times and places are ids into tables of their own.

@@ -1,4 +1,4 @@
-#include "import/timeline/names.h"
+#include "import/common/event_names.h"
 
 #include "base/memory.h"
 #include "base/number.h"
