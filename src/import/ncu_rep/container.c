@@ -180,42 +180,8 @@ static bool is_first_copy(struct intern *seen, struct source *source)
            known;
 }
 
-// Reports side by side in a directory are more often attempts than ranks; adding them up would
-// give a confident answer about a run that never happened.
-static bool is_one_run(struct run *run, const struct input *inputs, size_t count)
-{
-    struct intern seen = {0};
-    VEC(const char *) names = {0};
-    for (size_t i = 0; i < count; i++) {
-        struct source *source = source_open(inputs[i].path, &run->diagnostics, NULL);
-        if (source && is_first_copy(&seen, source))
-            VEC_PUSH(&names, inputs[i].path);
-        source_close(source);
-    }
-    bool is_one = names.count <= 1;
-    if (!is_one) {
-        struct buffer list = {0};
-        buffer_add_list(&list, names.items, names.count, 8);
-        diagnostic_set_fix(&run->diagnostics,
-                           diagnose(&run->diagnostics, SEVERITY_ERROR, "several_runs",
-                                    inputs->argument, 0, "holds %zu Nsight Compute reports: %s",
-                                    names.count, buffer_text(&list)),
-                           "name one of them, or name each if they are ranks of one run");
-        buffer_free(&list);
-    }
-    VEC_FREE(&names);
-    intern_free(&seen);
-    return is_one;
-}
-
 static void read_files(struct run *run, struct input *inputs, size_t count)
 {
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && inputs[end].argument == inputs[first].argument)
-            end++;
-        if (end - first > 1 && !is_one_run(run, &inputs[first], end - first))
-            return;
-    }
     struct report_set set = {0};
     struct intern seen = {0};
     for (size_t i = 0; i < count; i++) {

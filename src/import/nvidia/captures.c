@@ -69,7 +69,6 @@ static bool has_mostly_new_metrics(const struct run *run, const struct run *rehe
 
 void captures_find_original(struct run *run, const struct run *rehearsal, struct repeats *repeats)
 {
-
     if (!rehearsal->capture_files.count || has_mostly_new_metrics(run, rehearsal))
         return;
     VEC_EACH (earlier, &run->capture_files) {
