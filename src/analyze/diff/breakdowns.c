@@ -20,7 +20,9 @@ static bool merge_in(struct merged_tree *tree, struct db *db, int64_t kernel, in
     sqlite3_stmt *rows =
         db_select(db, "SELECT * FROM breakdown WHERE kernel_id = ? ORDER BY id", "i", kernel);
     while (db_next(db, rows)) {
-        ancestors.count = (size_t)row_integer(rows, "depth");
+        size_t depth = (size_t)row_integer(rows, "depth");
+        if (depth < ancestors.count)
+            ancestors.count = depth;
         uint32_t parent = ancestors.count ? *VEC_LAST(&ancestors) : NO_ID;
         const char *path = arena_printf(&tree->arena, "%u/%s", parent, row_text(rows, "node"));
         uint32_t id = intern_add(&tree->paths, slice_of(path));
