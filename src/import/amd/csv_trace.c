@@ -2,8 +2,8 @@
 #include "base/memory.h"
 #include "import/amd/agents.h"
 #include "import/amd/columns.h"
-#include "import/importer.h"
 #include "import/common/event_names.h"
+#include "import/importer.h"
 
 // In the order of reading: calls name the process, and kernels show which agents are GPUs.
 enum table_kind { TABLE_CALLS, TABLE_KERNELS, TABLE_COPIES, TABLE_FOREIGN };

@@ -1,7 +1,7 @@
 // Slices become events, by their category.
 #include "base/memory.h"
-#include "import/perfetto/conversion.h"
 #include "import/common/event_names.h"
+#include "import/perfetto/conversion.h"
 
 // Categories whose slices need a closer look, numbered after the event kinds.
 enum { HIP_RECORD = 100, HSA_RECORD, TIMER_SAMPLE, OVERFLOW_SAMPLE, NOT_WORK };

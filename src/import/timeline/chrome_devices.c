@@ -1,6 +1,6 @@
 // The GPUs that a Chrome trace describes: Kineto's "deviceProperties" and rocprof's "otherData".
-#include "import/timeline/chrome.h"
 #include "import/common/event_names.h"
+#include "import/timeline/chrome.h"
 
 static uint32_t kineto_device(struct chrome *chrome, int64_t number, struct slice properties)
 {

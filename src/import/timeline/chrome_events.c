@@ -1,8 +1,8 @@
 // Turns one record of a Chrome trace into an event, a counter's point or the name of a row.
 #include "base/memory.h"
 #include "base/number.h"
-#include "import/timeline/chrome.h"
 #include "import/common/event_names.h"
+#include "import/timeline/chrome.h"
 
 enum { NOT_WORK = UNDECIDED - 1, MICROSECOND_DIGITS = 3 };
 

@@ -1,8 +1,8 @@
 // Decides what each row of a Chrome trace is: a host thread, a GPU's queue, or neither.
 #include "base/memory.h"
 #include "base/number.h"
-#include "import/timeline/chrome.h"
 #include "import/common/event_names.h"
+#include "import/timeline/chrome.h"
 
 enum role { ROLE_HOST, ROLE_MARKERS, ROLE_QUEUE, ROLE_COPIES, ROLE_NONE };
 
