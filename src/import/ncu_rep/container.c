@@ -195,7 +195,7 @@ static void read_files(struct run *run, struct input *inputs, size_t count)
         if (report.page.source && is_first_copy(&seen, report.page.source))
             read_report(&report);
         else if (report.page.source)
-            diagnose(&run->diagnostics, SEVERITY_NOTE, "several_runs", inputs[i].path, 0,
+            diagnose(&run->diagnostics, SEVERITY_NOTE, "same_capture", inputs[i].path, 0,
                      "is a copy of a report that was already read, and is not counted again");
         source_close(report.page.source);
     }
