@@ -1,0 +1,196 @@
+#include "support/support.h"
+
+#include <math.h>
+
+#include "support/command.h"
+#include "support/launches.h"
+
+#define BEFORE "testdata/nvidia/planted/before.raw.csv.zst"
+#define AFTER "testdata/nvidia/planted/after.raw.csv.zst"
+
+static const char *both(const char *before, const char *after)
+{
+    return format_text("%s %s", launches_file("before.csv", before), launches_file("after.csv", after));
+}
+
+static const cJSON *kernel_in(const cJSON *diff, const char *name)
+{
+    const cJSON *kernel = element_with(diff, "kernels", "name", name);
+    assert_non_null(kernel);
+    return kernel;
+}
+
+static const char *verdict(const char *before, const char *after)
+{
+    return text_at(run_json("diff %s", both(before, after)), "kernels.0.verdict");
+}
+
+TEST(every_planted_fix_is_faster_for_its_cause)
+{
+    const cJSON *diff = run_json("diff " BEFORE " " AFTER);
+    struct slice labels = file_content("testdata/nvidia/planted/labels.tsv");
+    int right = 0, count = 0;
+    for (slice_take_until(&labels, '\n'); labels.length; count++) {
+        struct slice row = slice_take_until(&labels, '\n'), name = slice_take_word(&row);
+        const cJSON *kernel = kernel_in(diff, format_text("%.*s(", SLICE_ARGS(name)));
+        assert_string_equal(text_at(kernel, "verdict"), "faster");
+        right += text_at(kernel, "cause") && slice_is(slice_take_word(&row), text_at(kernel, "cause"));
+    }
+    assert_int_equal(count, 18);
+    assert_in_range(right, 17, 18);
+    assert_string_equal(text_at(kernel_in(run_json("diff " AFTER " " BEFORE), "transpose("), "cause"), "uncoalesced_access");
+}
+
+TEST(a_run_against_itself_has_not_changed)
+{
+    const char *inputs[] = {BEFORE, "testdata/timelines/gpu-bound.json.gz", "testdata/nvidia/planted/before.source.csv.zst"};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        struct outcome outcome = shell("gpuanalyze diff %s %s", inputs[i], inputs[i]);
+        assert_int_equal(outcome.status, 0);
+        assert_contains(outcome.out, "nothing changed");
+        assert_contains(outcome.out, "What was checked");
+    }
+}
+
+TEST(a_change_must_exceed_the_spread)
+{
+    assert_string_equal(verdict("k=100 k=101 k=99 k=100", "k=110 k=111 k=109 k=110"), "slower");
+    assert_string_equal(verdict("k=70 k=130 k=80 k=120", "k=80 k=140 k=90 k=130"), "same");
+    assert_string_equal(verdict("k=100 k=100 k=100", "k=101 k=101 k=101"), "same");
+}
+
+TEST(one_launch_uses_the_stated_default)
+{
+    assert_string_equal(verdict("k=100", "k=104"), "same");
+    assert_string_equal(verdict("k=100", "k=94"), "faster");
+    assert_contains(shell("gpuanalyze diff %s", both("k=100", "k=94")).out, "default of 5%");
+}
+
+TEST(rounding_in_the_input_counts_as_noise)
+{
+    static const char page[] = "\"ID\",\"Kernel Name\",\"Section Name\",\"Metric Name\",\"Metric Unit\",\"Metric Value\"\n"
+                               "\"0\",\"k()\",\"GPU Speed Of Light Throughput\",\"Duration\",\"ms\",\"%s\"\n";
+    const cJSON *diff = run_json("diff %s %s", scratch_file("a.csv", format_text(page, "0.05")),
+                                 scratch_file("b.csv", format_text(page, "0.06")));
+    assert_string_equal(text_at(diff, "kernels.0.verdict"), "same");
+}
+
+TEST(more_launches_are_not_slower_launches)
+{
+    const char *paths = both("k=100 k=100", "k=100 k=100 k=100 k=100");
+    const cJSON *kernel = item_at(run_json("diff %s", paths), "kernels.0");
+    assert_string_equal(text_at(kernel, "verdict"), "slower");
+    assert_string_equal(text_at(kernel, "launch_verdict"), "same");
+    assert_null(text_at(kernel, "cause"));
+    assert_contains(shell("gpuanalyze diff %s", paths).out, "more launches (2 → 4), each the same");
+}
+
+TEST(kernels_pair_by_name_not_by_rank)
+{
+    const cJSON *diff = run_json("diff %s", both("big=200 small=100 old=5 _Z4copyPf.kd=9 tile<16,1>(int)=50 ns::f<(int)3>(int)=7",
+                                                 "big=90 small=100 new=5 copy(float*)=9 tile<32,1>(int)=50 f<3>(int)=7"));
+    assert_string_equal(text_at(kernel_in(diff, "big"), "verdict"), "faster");
+    assert_string_equal(text_at(kernel_in(diff, "small"), "verdict"), "same");
+    assert_string_equal(text_at(kernel_in(diff, "old"), "verdict"), "removed");
+    assert_string_equal(text_at(kernel_in(diff, "new"), "verdict"), "added");
+    assert_true(isnan(number_at(kernel_in(diff, "new"), "before_ns")));
+    assert_string_equal(text_at(kernel_in(diff, "copy"), "match"), "exact");
+    assert_string_equal(text_at(kernel_in(diff, "tile"), "match"), "template");
+    assert_string_equal(text_at(kernel_in(diff, "f<3>"), "match"), "spelling");
+}
+
+TEST(runs_with_nothing_in_common_fail_until_paired)
+{
+    const char *paths = both("slow_sum=100", "fast_sum=50");
+    struct outcome outcome = shell("gpuanalyze diff %s --fail-above 5%%", paths);
+    assert_int_equal(outcome.status, 2);
+    assert_contains(outcome.err, "slow_sum");
+    assert_contains(outcome.err, "fast_sum");
+    assert_contains(outcome.err, "--pair");
+    const cJSON *kernel = item_at(run_json("diff %s --pair slow=fast_sum", paths), "kernels.0");
+    assert_string_equal(text_at(kernel, "before_name"), "slow_sum");
+    assert_string_equal(text_at(kernel, "verdict"), "faster");
+    assert_int_equal(shell("gpuanalyze diff %s --pair absent=fast_sum", paths).status, 2);
+}
+
+TEST(time_gates_say_what_they_checked)
+{
+    const char *paths = both("big=1000 small=10", "big=1000 small=20");
+    struct outcome total = shell("gpuanalyze diff %s --fail-above 5%%", paths);
+    assert_int_equal(total.status, 0);
+    assert_contains(total.out, "passed: kernel time went from 1.01 ms to 1.02 ms");
+    struct outcome each = shell("gpuanalyze diff %s --fail-above 5%% --per-kernel --format json", paths);
+    assert_int_equal(each.status, 1);
+    assert_contains(each.err, "small went from 10.0 us to 20.0 us");
+    assert_contains(each.out, "\"tripped\"");
+    assert_int_equal(shell("gpuanalyze diff %s --fail-above 5", both("k=100", "k=100 extra=50")).status, 1);
+    assert_int_equal(shell("gpuanalyze diff %s --fail-above soon", paths).status, 2);
+}
+
+TEST(a_gate_that_can_check_nothing_does_not_pass)
+{
+    const char *untimed = "testdata/nvidia/planted/before.source.csv.zst";
+    assert_int_equal(shell("gpuanalyze diff %s %s --fail-above 5%%", untimed, untimed).status, 1);
+    struct outcome outcome = shell("gpuanalyze diff %s --fail-on bank_conflicts", both("k=100", "k=100"));
+    assert_int_equal(outcome.status, 1);
+    assert_contains(outcome.err, "not_checked");
+    assert_int_equal(shell("gpuanalyze " BEFORE " --fail-on host_bound").status, 1);
+}
+
+TEST(a_cause_gate_looks_at_the_later_run)
+{
+    assert_int_equal(shell("gpuanalyze diff " BEFORE " " AFTER " -k tile_row --fail-on bank_conflicts").status, 0);
+    assert_int_equal(shell("gpuanalyze diff " AFTER " " BEFORE " -k tile_row --fail-on bank_conflicts").status, 1);
+    assert_int_equal(shell("gpuanalyze " BEFORE " --fail-on fp64,barrier").status, 1);
+    assert_int_equal(shell("gpuanalyze " BEFORE " --fail-on bad_luck").status, 2);
+}
+
+static double change_of(const cJSON *kernel, const char *metric)
+{
+    const cJSON *moved = element_with(kernel, "metrics", "id", metric);
+    return number_at(moved, "after") / number_at(moved, "before") - 1;
+}
+
+TEST(the_corpus_pairs_give_their_known_changes)
+{
+    const char *amd = shared_path("corpus/amd");
+    const cJSON *kernel = kernel_in(run_json("diff %s/compute-3.x/gemm_no_swizzle %s/compute-3.x/gemm_swizzle", amd, amd), "micro_tk");
+    assert_string_equal(text_at(kernel, "verdict"), "same");
+    assert_near(change_of(kernel, "dram_read_bytes"), -0.12, 0.05);
+    kernel = kernel_in(run_json("diff %s/rocprof-v1/laplacian_kernel1 %s/rocprof-v1/laplacian_kernel3", amd, amd), "laplacian_kernel");
+    assert_near(number_at(kernel, "launch_change"), -0.27, 0.02);
+    assert_near(change_of(kernel, "dram_read_bytes"), -0.47, 0.02);
+    assert_null(element_with(kernel, "causes", "change", "gone"));
+    kernel = item_at(run_json("diff %s/compute-3.x/ubench/lds_conflict %s/compute-3.x/ubench/lds_no_conflict"
+                              " --pair transpose_conflict=transpose_no_conflict", amd, amd), "kernels.0");
+    assert_string_equal(text_at(kernel, "cause"), "bank_conflicts");
+}
+
+TEST(timelines_are_compared)
+{
+    const char *traces = shared_path("corpus/timelines-planted");
+    const cJSON *diff = run_json("diff %s/host-bound.json.gz %s/gpu-bound.json.gz", traces, traces);
+    const cJSON *idle = element_with(diff, "timeline", "name", "idle");
+    assert_true(number_at(idle, "after_ns") < number_at(idle, "before_ns") / 2);
+    assert_string_equal(text_at(element_with(diff, "causes", "cause", "host_bound"), "change"), "gone");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_planted_fix_is_faster_for_its_cause),
+        cmocka_unit_test(a_run_against_itself_has_not_changed),
+        cmocka_unit_test(a_change_must_exceed_the_spread),
+        cmocka_unit_test(one_launch_uses_the_stated_default),
+        cmocka_unit_test(rounding_in_the_input_counts_as_noise),
+        cmocka_unit_test(more_launches_are_not_slower_launches),
+        cmocka_unit_test(kernels_pair_by_name_not_by_rank),
+        cmocka_unit_test(runs_with_nothing_in_common_fail_until_paired),
+        cmocka_unit_test(time_gates_say_what_they_checked),
+        cmocka_unit_test(a_gate_that_can_check_nothing_does_not_pass),
+        cmocka_unit_test(a_cause_gate_looks_at_the_later_run),
+        cmocka_unit_test(the_corpus_pairs_give_their_known_changes),
+        cmocka_unit_test(timelines_are_compared),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
