@@ -58,7 +58,7 @@ static void add_headline(struct buffer *text, struct db *db)
     if (is_unchanged)
         buffer_add_item(text, " · ",
                         has_moved_metric ? "no change in time beyond noise"
-                                         : "no change: nothing changed beyond noise");
+                                         : "nothing changed (no change beyond noise)");
     if (!text->length)
         buffer_add(text, "no kernel times to compare");
     text->bytes[0] = (char)(text->bytes[0] - 'a' + 'A');

@@ -1,6 +1,7 @@
 #include "support/support.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/number.h"
 #include "base/quantity.h"

@@ -168,8 +168,7 @@ TEST(the_corpus_pairs_give_their_known_changes)
 
 TEST(timelines_are_compared)
 {
-    const char *traces = shared_path("corpus/timelines-planted");
-    const cJSON *diff = run_json("diff %s/host-bound.json.gz %s/gpu-bound.json.gz", traces, traces);
+    const cJSON *diff = run_json("diff testdata/timelines/host-bound.json.gz testdata/timelines/gpu-bound.json.gz");
     const cJSON *idle = element_with(diff, "timeline", "name", "idle");
     assert_true(number_at(idle, "after_ns") < number_at(idle, "before_ns") / 2);
     assert_string_equal(text_at(element_with(diff, "causes", "cause", "host_bound"), "change"), "gone");

@@ -100,7 +100,7 @@ static const cJSON *findings_with(const char *rules, const char *options)
 TEST(symptoms_fold_and_savings_never_pass_the_time)
 {
     const cJSON *findings = findings_with(RULE("a", "barrier", "30%", "  explains divergence\n")
-                                              RULE("b", "divergence", "90%", "") RULE("c", "fp64", "80%", ""),
+                                              RULE("b", "divergence", "50%", "") RULE("c", "fp64", "80%", ""),
                                           "");
     assert_int_equal(cJSON_GetArraySize(findings), 2);
     assert_string_equal(text_at(findings, "0.cause"), "fp64");
