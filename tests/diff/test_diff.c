@@ -3,7 +3,9 @@
 #include <math.h>
 
 #include "support/command.h"
+#include "support/kineto_writer.h"
 #include "support/launches.h"
+#include "support/results.h"
 
 #define BEFORE "testdata/nvidia/planted/before.raw.csv.zst"
 #define AFTER "testdata/nvidia/planted/after.raw.csv.zst"
@@ -11,13 +13,6 @@
 static const char *both(const char *before, const char *after)
 {
     return format_text("%s %s", launches_file("before.csv", before), launches_file("after.csv", after));
-}
-
-static const cJSON *kernel_in(const cJSON *diff, const char *name)
-{
-    const cJSON *kernel = element_with(diff, "kernels", "name", name);
-    assert_non_null(kernel);
-    return kernel;
 }
 
 static const char *verdict(const char *before, const char *after)
@@ -32,13 +27,13 @@ TEST(every_planted_fix_is_faster_for_its_cause)
     int right = 0, count = 0;
     for (slice_take_until(&labels, '\n'); labels.length; count++) {
         struct slice row = slice_take_until(&labels, '\n'), name = slice_take_word(&row);
-        const cJSON *kernel = kernel_in(diff, format_text("%.*s(", SLICE_ARGS(name)));
+        const cJSON *kernel = kernel_named(diff, format_text("%.*s(", SLICE_ARGS(name)));
         assert_string_equal(text_at(kernel, "verdict"), "faster");
         right += text_at(kernel, "cause") && slice_is(slice_take_word(&row), text_at(kernel, "cause"));
     }
     assert_int_equal(count, 18);
     assert_in_range(right, 17, 18);
-    assert_string_equal(text_at(kernel_in(run_json("diff " AFTER " " BEFORE), "transpose("), "cause"), "uncoalesced_access");
+    assert_string_equal(text_at(kernel_named(run_json("diff " AFTER " " BEFORE), "transpose("), "cause"), "uncoalesced_access");
 }
 
 TEST(a_run_against_itself_has_not_changed)
@@ -89,14 +84,14 @@ TEST(kernels_pair_by_name_not_by_rank)
 {
     const cJSON *diff = run_json("diff %s", both("big=200 small=100 old=5 _Z4copyPf.kd=9 tile<16,1>(int)=50 ns::f<(int)3>(int)=7",
                                                  "big=90 small=100 new=5 copy(float*)=9 tile<32,1>(int)=50 f<3>(int)=7"));
-    assert_string_equal(text_at(kernel_in(diff, "big"), "verdict"), "faster");
-    assert_string_equal(text_at(kernel_in(diff, "small"), "verdict"), "same");
-    assert_string_equal(text_at(kernel_in(diff, "old"), "verdict"), "removed");
-    assert_string_equal(text_at(kernel_in(diff, "new"), "verdict"), "added");
-    assert_true(isnan(number_at(kernel_in(diff, "new"), "before_ns")));
-    assert_string_equal(text_at(kernel_in(diff, "copy"), "match"), "exact");
-    assert_string_equal(text_at(kernel_in(diff, "tile"), "match"), "template");
-    assert_string_equal(text_at(kernel_in(diff, "f<3>"), "match"), "spelling");
+    assert_string_equal(text_at(kernel_named(diff, "big"), "verdict"), "faster");
+    assert_string_equal(text_at(kernel_named(diff, "small"), "verdict"), "same");
+    assert_string_equal(text_at(kernel_named(diff, "old"), "verdict"), "removed");
+    assert_string_equal(text_at(kernel_named(diff, "new"), "verdict"), "added");
+    assert_true(isnan(number_at(kernel_named(diff, "new"), "before_ns")));
+    assert_string_equal(text_at(kernel_named(diff, "copy"), "match"), "exact");
+    assert_string_equal(text_at(kernel_named(diff, "tile"), "match"), "template");
+    assert_string_equal(text_at(kernel_named(diff, "f<3>"), "match"), "spelling");
 }
 
 TEST(runs_with_nothing_in_common_fail_until_paired)
@@ -154,10 +149,10 @@ static double change_of(const cJSON *kernel, const char *metric)
 TEST(the_corpus_pairs_give_their_known_changes)
 {
     const char *amd = shared_path("corpus/amd");
-    const cJSON *kernel = kernel_in(run_json("diff %s/compute-3.x/gemm_no_swizzle %s/compute-3.x/gemm_swizzle", amd, amd), "micro_tk");
+    const cJSON *kernel = kernel_named(run_json("diff %s/compute-3.x/gemm_no_swizzle %s/compute-3.x/gemm_swizzle", amd, amd), "micro_tk");
     assert_string_equal(text_at(kernel, "verdict"), "same");
     assert_near(change_of(kernel, "dram_read_bytes"), -0.12, 0.05);
-    kernel = kernel_in(run_json("diff %s/rocprof-v1/laplacian_kernel1 %s/rocprof-v1/laplacian_kernel3", amd, amd), "laplacian_kernel");
+    kernel = kernel_named(run_json("diff %s/rocprof-v1/laplacian_kernel1 %s/rocprof-v1/laplacian_kernel3", amd, amd), "laplacian_kernel");
     assert_near(number_at(kernel, "launch_change"), -0.27, 0.02);
     assert_near(change_of(kernel, "dram_read_bytes"), -0.47, 0.02);
     assert_null(element_with(kernel, "causes", "change", "gone"));
@@ -166,9 +161,23 @@ TEST(the_corpus_pairs_give_their_known_changes)
     assert_string_equal(text_at(kernel, "cause"), "bank_conflicts");
 }
 
+// Ten kernels of 1 ms, each launched after the host has worked for `host_us`.
+static const char *trace_with_host_work(const char *name, double host_us)
+{
+    struct kineto trace = {0};
+    for (int step = 0; step < 10; step++) {
+        double start = 1000 + step * (1010 + host_us);
+        kineto_host(&trace, "user_annotation", "load_batch", start, host_us);
+        kineto_launch(&trace, "gemm", start + host_us, start + host_us + 5, 1000);
+    }
+    return kineto_save(&trace, name, -1);
+}
+
 TEST(timelines_are_compared)
 {
-    const cJSON *diff = run_json("diff testdata/timelines/host-bound.json.gz testdata/timelines/gpu-bound.json.gz");
+    const cJSON *diff = run_json("diff %s %s", trace_with_host_work("before.json", 3000), trace_with_host_work("after.json", 1));
+    assert_string_equal(text_at(diff, "kernels.0.verdict"), "same");
+    assert_string_equal(text_at(element_with(diff, "totals", "part", "window"), "verdict"), "faster");
     const cJSON *idle = element_with(diff, "timeline", "name", "idle");
     assert_true(number_at(idle, "after_ns") < number_at(idle, "before_ns") / 2);
     assert_string_equal(text_at(element_with(diff, "causes", "cause", "host_bound"), "change"), "gone");
