@@ -39,14 +39,6 @@ static void add_change(struct table *table, double before, double after, const c
 
 static void add_headline(struct buffer *text, struct db *db)
 {
-    sqlite3_stmt *rows = db_select(db, "SELECT * FROM diff_total ORDER BY rowid", "");
-    while (db_next(db, rows)) {
-        double before = row_number(rows, "before_ns"), after = row_number(rows, "after_ns");
-        buffer_printf(text, "%s%s %s → %s (%s): %s", text->length ? " · " : "",
-                      row_text(rows, "title"), quantity_time(before).text,
-                      quantity_time(after).text, quantity_change(after / before - 1).text,
-                      row_text(rows, "verdict"));
-    }
     bool is_unchanged =
         db_number(
             db,
@@ -56,9 +48,16 @@ static void add_headline(struct buffer *text, struct db *db)
             "") > 0;
     bool has_moved_metric = db_number(db, "SELECT count(*) FROM diff_metric", "") > 0;
     if (is_unchanged)
-        buffer_add_item(text, " · ",
-                        has_moved_metric ? "no change in time beyond noise"
-                                         : "nothing changed (no change beyond noise)");
+        buffer_add(text, has_moved_metric ? "no change in time"
+                                          : "no change: nothing changed beyond noise");
+    sqlite3_stmt *rows = db_select(db, "SELECT * FROM diff_total ORDER BY rowid", "");
+    while (db_next(db, rows)) {
+        double before = row_number(rows, "before_ns"), after = row_number(rows, "after_ns");
+        buffer_printf(text, "%s%s %s → %s (%s): %s", text->length ? " · " : "",
+                      row_text(rows, "title"), quantity_time(before).text,
+                      quantity_time(after).text, quantity_change(after / before - 1).text,
+                      row_text(rows, "verdict"));
+    }
     if (!text->length)
         buffer_add(text, "no kernel times to compare");
     text->bytes[0] = (char)(text->bytes[0] - 'a' + 'A');

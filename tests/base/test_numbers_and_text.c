@@ -9,8 +9,16 @@
 
 TEST(a_number_is_the_whole_text_or_nothing)
 {
-    static const char *const wrong[] = {"", "-", ".", "1,234", "n/a", "0x7f", "12x", "1e", "nan", "inf", "1e999", "1.2.3", " 1"};
-    static const char *const right[] = {"0", "-12", "31200682.0", ".5", "1.62068E+14", "0.000123", "123456789012345678901234", "9007199254740993.5"};
+    static const char *const wrong[] = {"",   "-",   ".",   "1,234", "n/a",   "0x7f", "12x",
+                                        "1e", "nan", "inf", "1e999", "1.2.3", " 1"};
+    static const char *const right[] = {"0",
+                                        "-12",
+                                        "31200682.0",
+                                        ".5",
+                                        "1.62068E+14",
+                                        "0.000123",
+                                        "123456789012345678901234",
+                                        "9007199254740993.5"};
     double value = 0;
     for (size_t i = 0; i < COUNT_OF(wrong); i++)
         assert_false(parse_number(slice_of(wrong[i]), &value));

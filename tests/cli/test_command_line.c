@@ -37,7 +37,8 @@ TEST(wrong_usage_says_what_is_wrong)
 
 TEST(unusable_input_gives_json_with_only_diagnostics)
 {
-    struct outcome outcome = shell("gpuanalyze absent --format json | jq -c '[keys, .diagnostics[0].code]'");
+    struct outcome outcome =
+        shell("gpuanalyze absent --format json | jq -c '[keys, .diagnostics[0].code]'");
     assert_string_equal(outcome.out, "[[\"diagnostics\",\"schema\"],\"unreadable\"]\n");
 }
 
@@ -68,7 +69,8 @@ TEST(kernels_rank_by_total_time_in_every_format)
 
 TEST(a_slow_first_launch_is_kept_apart)
 {
-    const cJSON *kernel = item_at(run_json("%s", launches_file("first.csv", "k=9000 k=100 k=110 k=90")), "kernels.0");
+    const cJSON *kernel =
+        item_at(run_json("%s", launches_file("first.csv", "k=9000 k=100 k=110 k=90")), "kernels.0");
     assert_string_equal(text_at(kernel, "findings.0.cause"), "first_call");
     assert_near(number_at(kernel, "findings.0.saved_ns"), 8900000, 0.001);
     assert_near(number_at(kernel, "launch_groups.1.dispatches"), 3, 0);
@@ -87,7 +89,8 @@ TEST(top_cuts_json_and_nothing_else_does)
 TEST(strict_trips_only_on_something_missing)
 {
     assert_int_equal(shell("gpuanalyze " RAW " " SOURCE " --strict").status, 0);
-    struct outcome outcome = shell("gpuanalyze %s --strict --format json", launches_file("thin.csv", "k=100"));
+    struct outcome outcome =
+        shell("gpuanalyze %s --strict --format json", launches_file("thin.csv", "k=100"));
     assert_int_equal(outcome.status, 1);
     assert_contains(outcome.out, "missing_column");
 }
@@ -97,15 +100,19 @@ TEST(input_may_be_piped_and_packed_any_way)
     const char *expected = shell("gpuanalyze " RAW " --format csv").out;
     assert_contains(expected, "atomic_contention");
     assert_string_equal(shell("zstd -dc " RAW " | gpuanalyze - --format csv").out, expected);
-    assert_string_equal(shell("zstd -dc " RAW " | gzip -1 | gpuanalyze - --format csv").out, expected);
-    assert_string_equal(shell("zstd -dc " RAW " | iconv -t UTF-16 | gpuanalyze - --format csv").out, expected);
-    assert_string_equal(shell("LC_ALL=de_DE.UTF-8 gpuanalyze " RAW " " RAW " --format csv").out, expected);
+    assert_string_equal(shell("zstd -dc " RAW " | gzip -1 | gpuanalyze - --format csv").out,
+                        expected);
+    assert_string_equal(shell("zstd -dc " RAW " | iconv -t UTF-16 | gpuanalyze - --format csv").out,
+                        expected);
+    assert_string_equal(shell("LC_ALL=de_DE.UTF-8 gpuanalyze " RAW " " RAW " --format csv").out,
+                        expected);
 }
 
 TEST(text_fits_the_terminal)
 {
     for (size_t columns = 60; columns <= 120; columns += 30) {
-        struct slice out = slice_of(shell("COLUMNS=%zu gpuanalyze " RAW " " SOURCE " --top 18", columns).out);
+        struct slice out =
+            slice_of(shell("COLUMNS=%zu gpuanalyze " RAW " " SOURCE " --top 18", columns).out);
         assert_true(out.length > 0);
         while (out.length) {
             struct slice line = slice_take_until(&out, '\n');
@@ -126,7 +133,8 @@ TEST(names_stay_text)
     assert_contains(shell("gpuanalyze %s --format csv", path).out, ",'@SUM(1+1),");
     assert_contains(shell("gpuanalyze %s --format markdown", path).out, "\\<b\\>\\|\\*x\\*");
     assert_lacks(shell("gpuanalyze %s", path).out, "\033");
-    assert_string_equal(text_at(run_json("%s", path), "kernels.1.name"), "<b>|*x*\033[2J\xef\xbf\xbd");
+    assert_string_equal(text_at(run_json("%s", path), "kernels.1.name"),
+                        "<b>|*x*\033[2J\xef\xbf\xbd");
 }
 
 TEST(the_output_file_chooses_the_format_and_is_never_an_input)
@@ -144,7 +152,8 @@ TEST(a_failed_write_is_an_error_and_a_closed_pipe_is_not)
     const char *kept = scratch_file("kept.json", "old");
     assert_int_equal(shell("ulimit -f 1; gpuanalyze " RAW " -o %s", kept).status, 2);
     assert_string_equal(file_content(kept).text, "old");
-    assert_string_equal(shell("{ gpuanalyze metrics " RAW " --format json; echo $? >&2; } | head -1").err, "0\n");
+    assert_string_equal(
+        shell("{ gpuanalyze metrics " RAW " --format json; echo $? >&2; } | head -1").err, "0\n");
 }
 
 TEST(check_gives_the_whole_command_for_what_is_missing)
@@ -155,7 +164,8 @@ TEST(check_gives_the_whole_command_for_what_is_missing)
     assert_contains(text_at(missing, "file"), "before.details.csv");
     assert_contains(text_at(missing, "fix"), "ncu ");
     assert_non_null(text_at(missing, "missing.0"));
-    assert_contains(shell("gpuanalyze check testdata/nvidia/planted/before.details.csv.zst").out, text_at(missing, "fix"));
+    assert_contains(shell("gpuanalyze check testdata/nvidia/planted/before.details.csv.zst").out,
+                    text_at(missing, "fix"));
 }
 
 TEST(explain_finds_causes_metrics_counters_and_other_tools_names)
@@ -169,12 +179,17 @@ TEST(explain_finds_causes_metrics_counters_and_other_tools_names)
 
 TEST(metrics_scale_totals_and_export_each_dispatch)
 {
-    const cJSON *whole = item_at(run_json("metrics " RAW " -k saxpy --panel memory_chart"), "kernels.0");
-    const cJSON *rate = item_at(run_json("metrics " RAW " -k saxpy --panel memory_chart --per second"), "kernels.0");
+    const cJSON *whole =
+        item_at(run_json("metrics " RAW " -k saxpy --panel memory_chart"), "kernels.0");
+    const cJSON *rate = item_at(
+        run_json("metrics " RAW " -k saxpy --panel memory_chart --per second"), "kernels.0");
     assert_near(number_at(element_with(rate, "metrics", "id", "dram_read_bytes"), "avg"),
-                number_at(element_with(whole, "metrics", "id", "dram_read_bytes"), "avg") / number_at(whole, "time_ns") * 1e9, 1e-6);
+                number_at(element_with(whole, "metrics", "id", "dram_read_bytes"), "avg") /
+                    number_at(whole, "time_ns") * 1e9,
+                1e-6);
     assert_null(element_with(whole, "metrics", "panel", "speed_of_light"));
-    assert_string_equal(shell("gpuanalyze metrics " RAW " --each-dispatch --format csv | wc -l").out, "19\n");
+    assert_string_equal(
+        shell("gpuanalyze metrics " RAW " --each-dispatch --format csv | wc -l").out, "19\n");
 }
 
 int main(void)

@@ -10,11 +10,12 @@
 static const char *run_example(const char *page, struct slice command)
 {
     char *testdata = realpath("testdata", NULL);
-    struct outcome outcome = shell("cd %s && ln -sfn '%s' testdata && %.*s", scratch_path("examples/"), testdata,
-                                   SLICE_ARGS(command));
+    struct outcome outcome = shell("cd %s && ln -sfn '%s' testdata && %.*s",
+                                   scratch_path("examples/"), testdata, SLICE_ARGS(command));
     free(testdata);
     if (outcome.status != 0)
-        fail_msg("%s: `%.*s` exited with %d: %s", page, SLICE_ARGS(command), outcome.status, outcome.err);
+        fail_msg("%s: `%.*s` exited with %d: %s", page, SLICE_ARGS(command), outcome.status,
+                 outcome.err);
     return outcome.out;
 }
 
@@ -89,11 +90,14 @@ static void assert_lists_each(const char *page, const char *finder)
 
 TEST(every_cause_and_diagnostic_code_is_documented)
 {
-    assert_lists_each("docs/causes.md", "gpuanalyze explain --format json | jq -r '.entries[].name'");
-    assert_lists_each("docs/diagnostics.md", "find rules -name '*.rules' -exec awk '/^check / {print $2}' {} +");
+    assert_lists_each("docs/causes.md",
+                      "gpuanalyze explain --format json | jq -r '.entries[].name'");
     assert_lists_each("docs/diagnostics.md",
-                      "find src -name '*.c' -exec cat {} + | tr -d ' \\n' |"
-                      " grep -oE '(SEVERITY_[A-Z]+|severity|source_fail\\([^,]+),\"[a-z_]+\"' | cut -d'\"' -f2");
+                      "find rules -name '*.rules' -exec awk '/^check / {print $2}' {} +");
+    assert_lists_each(
+        "docs/diagnostics.md",
+        "find src -name '*.c' -exec cat {} + | tr -s ' \\n' ' ' |"
+        " grep -oE '(SEVERITY_[A-Z]+|severity|source_fail\\([^,]+), \"[a-z_]+\"' | cut -d'\"' -f2");
 }
 
 int main(void)

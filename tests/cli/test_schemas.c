@@ -8,7 +8,8 @@
 #define WORKLOAD "testdata/amd/workloads"
 
 // Debian's interpreter is the one that sees python3-jsonschema.
-static struct outcome validate(const char *document, const char *const *argument_lists, size_t count)
+static struct outcome validate(const char *document, const char *const *argument_lists,
+                               size_t count)
 {
     struct buffer instances = {0};
     for (size_t i = 0; i < count; i++) {
@@ -16,8 +17,9 @@ static struct outcome validate(const char *document, const char *const *argument
         shell("gpuanalyze %s %s --format json >%s", document, argument_lists[i], path);
         buffer_printf(&instances, " -i %s", path);
     }
-    struct outcome outcome = shell("PATH=/usr/bin:$PATH python3 -W ignore -m jsonschema%s schemas/%s.schema.json",
-                                   buffer_text(&instances), document);
+    struct outcome outcome =
+        shell("PATH=/usr/bin:$PATH python3 -W ignore -m jsonschema%s schemas/%s.schema.json",
+              buffer_text(&instances), document);
     buffer_free(&instances);
     return outcome;
 }
@@ -35,7 +37,8 @@ TEST(every_document_follows_its_schema)
 {
     assert_valid("report", RAW " " PLANTED "before.source.csv.zst", TRACE, WORKLOAD, "absent");
     assert_valid("metrics", RAW " --top 2", WORKLOAD " --each-dispatch", "absent");
-    assert_valid("diff", RAW " " PLANTED "after.raw.csv.zst --fail-above 5%", TRACE " " TRACE, RAW " " WORKLOAD);
+    assert_valid("diff", RAW " " PLANTED "after.raw.csv.zst --fail-above 5%", TRACE " " TRACE,
+                 RAW " " WORKLOAD);
     assert_valid("check", WORKLOAD, TRACE, "absent");
     assert_valid("explain", "bank_conflicts", "l2_hit_rate", "", "no_such_name");
     assert_valid("recipe", "nvidia", "gfx942", "no_such_gpu");
@@ -44,16 +47,24 @@ TEST(every_document_follows_its_schema)
 
 TEST(the_corpus_follows_the_report_schema)
 {
-    assert_valid("report", shared_path("corpus/traces/omnitrace/rocprofsys-1.1.0-transpose.proto.gz"),
+    assert_valid("report",
+                 shared_path("corpus/traces/omnitrace/rocprofsys-1.1.0-transpose.proto.gz"),
                  shared_path("corpus/traces/nsys/nsys-2022.2-saxpy-mpi.sqlite.gz"),
                  shared_path("corpus/nvidia/public/metrics_hopper_no_duration.csv"),
-                 shared_path("corpus/amd/compute-3.x/gemm_fp8"), shared_path("corpus/amd/incomplete/perfmon-only"));
+                 shared_path("corpus/amd/compute-3.x/gemm_fp8"),
+                 shared_path("corpus/amd/incomplete/perfmon-only"));
 }
 
 TEST(a_wrong_document_fails)
 {
-    const char *path = scratch_file("wrong.json", "{\"schema\": \"gpuanalyze.report/1\", \"kernels\": []}");
-    assert_int_equal(shell("PATH=/usr/bin:$PATH python3 -W ignore -m jsonschema -i %s schemas/report.schema.json", path).status, 1);
+    const char *path =
+        scratch_file("wrong.json", "{\"schema\": \"gpuanalyze.report/1\", \"kernels\": []}");
+    assert_int_equal(
+        shell(
+            "PATH=/usr/bin:$PATH python3 -W ignore -m jsonschema -i %s schemas/report.schema.json",
+            path)
+            .status,
+        1);
 }
 
 int main(void)

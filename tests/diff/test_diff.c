@@ -12,7 +12,8 @@
 
 static const char *both(const char *before, const char *after)
 {
-    return format_text("%s %s", launches_file("before.csv", before), launches_file("after.csv", after));
+    return format_text("%s %s", launches_file("before.csv", before),
+                       launches_file("after.csv", after));
 }
 
 static const char *verdict(const char *before, const char *after)
@@ -29,16 +30,20 @@ TEST(every_planted_fix_is_faster_for_its_cause)
         struct slice row = slice_take_until(&labels, '\n'), name = slice_take_word(&row);
         const cJSON *kernel = kernel_named(diff, format_text("%.*s(", SLICE_ARGS(name)));
         assert_string_equal(text_at(kernel, "verdict"), "faster");
-        right += text_at(kernel, "cause") && slice_is(slice_take_word(&row), text_at(kernel, "cause"));
+        right +=
+            text_at(kernel, "cause") && slice_is(slice_take_word(&row), text_at(kernel, "cause"));
     }
     assert_int_equal(count, 18);
     assert_in_range(right, 17, 18);
-    assert_string_equal(text_at(kernel_named(run_json("diff " AFTER " " BEFORE), "transpose("), "cause"), "uncoalesced_access");
+    assert_string_equal(
+        text_at(kernel_named(run_json("diff " AFTER " " BEFORE), "transpose("), "cause"),
+        "uncoalesced_access");
 }
 
 TEST(a_run_against_itself_has_not_changed)
 {
-    const char *inputs[] = {BEFORE, "testdata/timelines/gpu-bound.json.gz", "testdata/nvidia/planted/before.source.csv.zst"};
+    const char *inputs[] = {BEFORE, "testdata/timelines/gpu-bound.json.gz",
+                            "testdata/nvidia/planted/before.source.csv.zst"};
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         struct outcome outcome = shell("gpuanalyze diff %s %s", inputs[i], inputs[i]);
         assert_int_equal(outcome.status, 0);
@@ -63,8 +68,9 @@ TEST(one_launch_uses_the_stated_default)
 
 TEST(rounding_in_the_input_counts_as_noise)
 {
-    static const char page[] = "\"ID\",\"Kernel Name\",\"Section Name\",\"Metric Name\",\"Metric Unit\",\"Metric Value\"\n"
-                               "\"0\",\"k()\",\"GPU Speed Of Light Throughput\",\"Duration\",\"ms\",\"%s\"\n";
+    static const char page[] =
+        "\"ID\",\"Kernel Name\",\"Section Name\",\"Metric Name\",\"Metric Unit\",\"Metric Value\"\n"
+        "\"0\",\"k()\",\"GPU Speed Of Light Throughput\",\"Duration\",\"ms\",\"%s\"\n";
     const cJSON *diff = run_json("diff %s %s", scratch_file("a.csv", format_text(page, "0.05")),
                                  scratch_file("b.csv", format_text(page, "0.06")));
     assert_string_equal(text_at(diff, "kernels.0.verdict"), "same");
@@ -82,8 +88,10 @@ TEST(more_launches_are_not_slower_launches)
 
 TEST(kernels_pair_by_name_not_by_rank)
 {
-    const cJSON *diff = run_json("diff %s", both("big=200 small=100 old=5 _Z4copyPf.kd=9 tile<16,1>(int)=50 ns::f<(int)3>(int)=7",
-                                                 "big=90 small=100 new=5 copy(float*)=9 tile<32,1>(int)=50 f<3>(int)=7"));
+    const cJSON *diff = run_json(
+        "diff %s",
+        both("big=200 small=100 old=5 _Z4copyPf.kd=9 tile<16,1>(int)=50 ns::f<(int)3>(int)=7",
+             "big=90 small=100 new=5 copy(float*)=9 tile<32,1>(int)=50 f<3>(int)=7"));
     assert_string_equal(text_at(kernel_named(diff, "big"), "verdict"), "faster");
     assert_string_equal(text_at(kernel_named(diff, "small"), "verdict"), "same");
     assert_string_equal(text_at(kernel_named(diff, "old"), "verdict"), "removed");
@@ -114,11 +122,13 @@ TEST(time_gates_say_what_they_checked)
     struct outcome total = shell("gpuanalyze diff %s --fail-above 5%%", paths);
     assert_int_equal(total.status, 0);
     assert_contains(total.out, "passed: kernel time went from 1.01 ms to 1.02 ms");
-    struct outcome each = shell("gpuanalyze diff %s --fail-above 5%% --per-kernel --format json", paths);
+    struct outcome each =
+        shell("gpuanalyze diff %s --fail-above 5%% --per-kernel --format json", paths);
     assert_int_equal(each.status, 1);
     assert_contains(each.err, "small went from 10.0 us to 20.0 us");
     assert_contains(each.out, "\"tripped\"");
-    assert_int_equal(shell("gpuanalyze diff %s --fail-above 5", both("k=100", "k=100 extra=50")).status, 1);
+    assert_int_equal(
+        shell("gpuanalyze diff %s --fail-above 5", both("k=100", "k=100 extra=50")).status, 1);
     assert_int_equal(shell("gpuanalyze diff %s --fail-above soon", paths).status, 2);
 }
 
@@ -126,7 +136,8 @@ TEST(a_gate_that_can_check_nothing_does_not_pass)
 {
     const char *untimed = "testdata/nvidia/planted/before.source.csv.zst";
     assert_int_equal(shell("gpuanalyze diff %s %s --fail-above 5%%", untimed, untimed).status, 1);
-    struct outcome outcome = shell("gpuanalyze diff %s --fail-on bank_conflicts", both("k=100", "k=100"));
+    struct outcome outcome =
+        shell("gpuanalyze diff %s --fail-on bank_conflicts", both("k=100", "k=100"));
     assert_int_equal(outcome.status, 1);
     assert_contains(outcome.err, "not_checked");
     assert_int_equal(shell("gpuanalyze " BEFORE " --fail-on host_bound").status, 1);
@@ -134,8 +145,12 @@ TEST(a_gate_that_can_check_nothing_does_not_pass)
 
 TEST(a_cause_gate_looks_at_the_later_run)
 {
-    assert_int_equal(shell("gpuanalyze diff " BEFORE " " AFTER " -k tile_row --fail-on bank_conflicts").status, 0);
-    assert_int_equal(shell("gpuanalyze diff " AFTER " " BEFORE " -k tile_row --fail-on bank_conflicts").status, 1);
+    assert_int_equal(
+        shell("gpuanalyze diff " BEFORE " " AFTER " -k tile_row --fail-on bank_conflicts").status,
+        0);
+    assert_int_equal(
+        shell("gpuanalyze diff " AFTER " " BEFORE " -k tile_row --fail-on bank_conflicts").status,
+        1);
     assert_int_equal(shell("gpuanalyze " BEFORE " --fail-on fp64,barrier").status, 1);
     assert_int_equal(shell("gpuanalyze " BEFORE " --fail-on bad_luck").status, 2);
 }
@@ -149,15 +164,22 @@ static double change_of(const cJSON *kernel, const char *metric)
 TEST(the_corpus_pairs_give_their_known_changes)
 {
     const char *amd = shared_path("corpus/amd");
-    const cJSON *kernel = kernel_named(run_json("diff %s/compute-3.x/gemm_no_swizzle %s/compute-3.x/gemm_swizzle", amd, amd), "micro_tk");
+    const cJSON *kernel = kernel_named(
+        run_json("diff %s/compute-3.x/gemm_no_swizzle %s/compute-3.x/gemm_swizzle", amd, amd),
+        "micro_tk");
     assert_string_equal(text_at(kernel, "verdict"), "same");
     assert_near(change_of(kernel, "dram_read_bytes"), -0.12, 0.05);
-    kernel = kernel_named(run_json("diff %s/rocprof-v1/laplacian_kernel1 %s/rocprof-v1/laplacian_kernel3", amd, amd), "laplacian_kernel");
+    kernel = kernel_named(
+        run_json("diff %s/rocprof-v1/laplacian_kernel1 %s/rocprof-v1/laplacian_kernel3", amd, amd),
+        "laplacian_kernel");
     assert_near(number_at(kernel, "launch_change"), -0.27, 0.02);
     assert_near(change_of(kernel, "dram_read_bytes"), -0.47, 0.02);
     assert_null(element_with(kernel, "causes", "change", "gone"));
-    kernel = item_at(run_json("diff %s/compute-3.x/ubench/lds_conflict %s/compute-3.x/ubench/lds_no_conflict"
-                              " --pair transpose_conflict=transpose_no_conflict", amd, amd), "kernels.0");
+    kernel = item_at(
+        run_json("diff %s/compute-3.x/ubench/lds_conflict %s/compute-3.x/ubench/lds_no_conflict"
+                 " --pair transpose_conflict=transpose_no_conflict",
+                 amd, amd),
+        "kernels.0");
     assert_string_equal(text_at(kernel, "cause"), "bank_conflicts");
 }
 
@@ -175,12 +197,15 @@ static const char *trace_with_host_work(const char *name, double host_us)
 
 TEST(timelines_are_compared)
 {
-    const cJSON *diff = run_json("diff %s %s", trace_with_host_work("before.json", 3000), trace_with_host_work("after.json", 1));
+    const cJSON *diff = run_json("diff %s %s", trace_with_host_work("before.json", 3000),
+                                 trace_with_host_work("after.json", 1));
     assert_string_equal(text_at(diff, "kernels.0.verdict"), "same");
-    assert_string_equal(text_at(element_with(diff, "totals", "part", "window"), "verdict"), "faster");
+    assert_string_equal(text_at(element_with(diff, "totals", "part", "window"), "verdict"),
+                        "faster");
     const cJSON *idle = element_with(diff, "timeline", "name", "idle");
     assert_true(number_at(idle, "after_ns") < number_at(idle, "before_ns") / 2);
-    assert_string_equal(text_at(element_with(diff, "causes", "cause", "host_bound"), "change"), "gone");
+    assert_string_equal(text_at(element_with(diff, "causes", "cause", "host_bound"), "change"),
+                        "gone");
 }
 
 int main(void)

@@ -14,7 +14,8 @@ static const char *key_of(const char *name)
 
 TEST(tools_spellings_share_a_key)
 {
-    assert_string_equal(key_of("void at::native::(anonymous namespace)::fill<4u, at::Op<float>, true>(int, char*) [clone .kd]"),
+    assert_string_equal(key_of("void at::native::(anonymous namespace)::fill<4u, at::Op<float>, "
+                               "true>(int, char*) [clone .kd]"),
                         key_of("void fill<(int)4, Op<float>, (bool)1>(int, char *)"));
     assert_string_not_equal(key_of("fill<4>(int)"), key_of("fill<8>(int)"));
 }
@@ -31,7 +32,9 @@ TEST(short_names_keep_what_tells_kernels_apart)
         "b::twin(int)",
         "training step",
     };
-    static const char *const expected[] = {"alone", "each<CUDAFunctor_add>", "each<FillFunctor>", "tile<16>", "tile<32>", "twin(int)", "twin(int) #2", "training step"};
+    static const char *const expected[] = {
+        "alone",     "each<CUDAFunctor_add>", "each<FillFunctor>", "tile<16>", "tile<32>",
+        "twin(int)", "twin(int) #2",          "training step"};
     struct arena arena = {0};
     shorten_names(names, COUNT_OF(names), &arena);
     for (size_t i = 0; i < COUNT_OF(names); i++)

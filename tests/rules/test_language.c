@@ -50,15 +50,17 @@ TEST(formulas_keep_values_undefined_and_not_collected_apart)
         {"half(A) # a comment\n      + 1", "A = 4 -> 3"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_string_equal(problem_in(format_text("let half(x) = x / 2\nmetric m\n  value %s\n  example %s\n",
-                                                   cases[i][0], cases[i][1])),
-                            "");
+        assert_string_equal(
+            problem_in(format_text("let half(x) = x / 2\nmetric m\n  value %s\n  example %s\n",
+                                   cases[i][0], cases[i][1])),
+            "");
 }
 
 TEST(errors_give_the_line_and_a_caret)
 {
-    assert_string_equal(problem_in("\nlet x = 1 + HITS\n"),
-                        "2: unknown name 'HITS'; did you mean 'HIT'?\n    let x = 1 + HITS\n                ^");
+    assert_string_equal(
+        problem_in("\nlet x = 1 + HITS\n"),
+        "2: unknown name 'HITS'; did you mean 'HIT'?\n    let x = 1 + HITS\n                ^");
     static const char *const cases[][2] = {
         {"metric m\n  value A\n  example A = 1 -> 2\n", "3: this example gives 1"},
         {"metric m\n  value A\n  example -> 0\n", "gives not_collected"},
@@ -90,18 +92,21 @@ TEST(the_narrower_target_wins)
 static const cJSON *findings_with(const char *rules, const char *options)
 {
     scratch_file("rules/own.rules", rules);
-    return item_at(run_json("%s --rules %s %s", launches_file("run.csv", "k=100 k=100"), scratch_path("rules"), options),
+    return item_at(run_json("%s --rules %s %s", launches_file("run.csv", "k=100 k=100"),
+                            scratch_path("rules"), options),
                    "kernels.0.findings");
 }
 
 #define RULE(id, cause, saves, more)                                                               \
-    "rule " id "\n  cause " cause "\n  when 1\n  saves " saves "\n  why Seen.\n  fix Change it.\n" more
+    "rule " id "\n  cause " cause "\n  when 1\n  saves " saves                                     \
+    "\n  why Seen.\n  fix Change it.\n" more
 
 TEST(symptoms_fold_and_savings_never_pass_the_time)
 {
-    const cJSON *findings = findings_with(RULE("a", "barrier", "30%", "  explains divergence\n")
-                                              RULE("b", "divergence", "50%", "") RULE("c", "fp64", "80%", ""),
-                                          "");
+    const cJSON *findings =
+        findings_with(RULE("a", "barrier", "30%", "  explains divergence\n")
+                          RULE("b", "divergence", "50%", "") RULE("c", "fp64", "80%", ""),
+                      "");
     assert_int_equal(cJSON_GetArraySize(findings), 2);
     assert_string_equal(text_at(findings, "0.cause"), "fp64");
     assert_near(number_at(findings, "0.saved_ns"), 160000, 1e-4);
@@ -111,8 +116,9 @@ TEST(symptoms_fold_and_savings_never_pass_the_time)
 
 TEST(a_limit_comes_first_and_a_fallback_lowers_confidence)
 {
-    const cJSON *findings = findings_with(
-        RULE("a", "barrier", "launch.registers ?? 30%", "") RULE("b", "dram_bandwidth", "5%", ""), "");
+    const cJSON *findings = findings_with(RULE("a", "barrier", "launch.registers ?? 30%", "")
+                                              RULE("b", "dram_bandwidth", "5%", ""),
+                                          "");
     assert_string_equal(text_at(findings, "0.cause"), "dram_bandwidth");
     assert_string_equal(text_at(findings, "0.confidence"), "high");
     assert_string_equal(text_at(findings, "1.confidence"), "medium");
@@ -120,10 +126,11 @@ TEST(a_limit_comes_first_and_a_fallback_lowers_confidence)
 
 TEST(advice_fills_in_values_and_settings)
 {
-    const cJSON *findings = findings_with("let knob = 1\nrule r\n  cause barrier\n  when 1\n  saves 50%\n"
-                                          "  why Took {launch.duration:ns},\n      {if knob > 1}set to {knob}{else}unset{end} {{x}.\n"
-                                          "  fix Wait.\n",
-                                          "--set knob=2500");
+    const cJSON *findings = findings_with(
+        "let knob = 1\nrule r\n  cause barrier\n  when 1\n  saves 50%\n"
+        "  why Took {launch.duration:ns},\n      {if knob > 1}set to {knob}{else}unset{end} {{x}.\n"
+        "  fix Wait.\n",
+        "--set knob=2500");
     assert_string_equal(text_at(findings, "0.advice"), "Took 100 us, set to 2,500 {x}. Wait.");
 }
 

@@ -15,8 +15,8 @@ const char *launches_file(const char *name, const char *launches)
         struct slice kernel = slice_take_until(&word, '=');
         double microseconds = 0;
         assert_true(parse_number(word, &microseconds));
-        buffer_printf(&table, "%d,\"%.*s\",0,1048576,256,%.0f,%.0f\n", index, SLICE_ARGS(kernel), clock,
-                      clock + 1000 * microseconds);
+        buffer_printf(&table, "%d,\"%.*s\",0,1048576,256,%.0f,%.0f\n", index, SLICE_ARGS(kernel),
+                      clock, clock + 1000 * microseconds);
         clock += 2000 * microseconds;
     }
     const char *path = scratch_file(name, buffer_text(&table));
