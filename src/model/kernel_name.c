@@ -17,9 +17,23 @@ struct slice kernel_name_without_suffix(struct slice name)
     return name;
 }
 
+// Text that was copied from a web page has no-break spaces.
+static void add_with_plain_spaces(struct buffer *out, struct slice name)
+{
+    static const char no_break[] = "\u00a0";
+    for (const char *space; (space = slice_find(name, no_break));) {
+        utf8_add_valid(out, slice_between(name.text, space));
+        buffer_add_char(out, ' ');
+        name = slice_between(space + strlen(no_break), slice_end(name));
+    }
+    utf8_add_valid(out, name);
+}
+
 void kernel_name_demangle(struct buffer *out, struct slice name)
 {
     char *demangled = NULL;
+    while (name.length && !slice_end(name)[-1])
+        name.length--;
     name = slice_trim(name);
     if (slice_starts_with(name, "_Z")) {
         struct buffer mangled = {0};
@@ -27,7 +41,7 @@ void kernel_name_demangle(struct buffer *out, struct slice name)
         demangled = __cxa_demangle(buffer_text(&mangled), NULL, NULL, NULL);
         buffer_free(&mangled);
     }
-    utf8_add_valid(out, demangled ? slice_of(demangled) : name);
+    add_with_plain_spaces(out, demangled ? slice_of(demangled) : name);
     free(demangled);
 }
 

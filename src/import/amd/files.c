@@ -9,6 +9,8 @@
 #include "import/amd/read_stats.h"
 
 #define DISPATCHES_COLUMN KERNEL_COLUMN "|Grid_Size|grd"
+// Nsight Compute has a "Kernel Name" too, and a script may have added an index.
+#define NSIGHT_COLUMN "Process Name|Metric Name|Block Size|gpu__time_duration.sum"
 
 // Puts in `found` the path of a readable file, perhaps compressed, that is named so.
 static bool find_sibling(struct slice prefix, const char *name, struct buffer *found)
@@ -106,7 +108,8 @@ static struct amd_file classify_dispatches(struct sheet *sheet, const char *path
     struct slice name = slice_of(path_base_name(path));
     if (is_derived(name)) {
         file.kind = FILE_LEFTOVER;
-    } else if (columns.of[FIELD_ID] == NO_COLUMN && columns.of[FIELD_GPU] == NO_COLUMN) {
+    } else if ((columns.of[FIELD_ID] == NO_COLUMN && columns.of[FIELD_GPU] == NO_COLUMN) ||
+               sheet_column(sheet, NSIGHT_COLUMN) != NO_COLUMN) {
         file.kind = FILE_FOREIGN;
     } else if (file.missing_column) {
         file.kind = FILE_DEFICIENT;

@@ -121,10 +121,10 @@ static void report_missing_passes(struct plan *plan)
 {
     struct buffer text = {0};
     if (plan->passes)
-        buffer_printf(
-            &text,
-            "profiling did not finish: %zu of the %zu passes planned in perfmon/ %s missing (",
-            plan->missing.count, plan->passes, plan->missing.count > 1 ? "are" : "is");
+        buffer_printf(&text,
+                      "profiling did not finish: there is no usable pmc_perf.csv, and %zu of the "
+                      "%zu passes planned in perfmon/ %s missing (",
+                      plan->missing.count, plan->passes, plan->missing.count > 1 ? "are" : "is");
     else
         buffer_add(&text, "some passes are missing or recorded no dispatch (");
     buffer_add_list(&text, plan->missing.items, plan->missing.count, 6);

@@ -15,6 +15,8 @@ struct reader {
     VEC(uint32_t) slots;
     VEC(struct counter_column) wanted;
     VEC(size_t) blanks; // by column
+    // Counters, wanted or not, that no row has had a value for so far.
+    VEC(struct counter_column) empty;
     size_t wide_rows;
 
     // The text of a long table's last row, around the counter's name and value.
@@ -114,8 +116,21 @@ static void bind_columns(struct reader *reader)
     VEC_EXTEND(&reader->blanks, reader->sheet.width);
 }
 
+static void narrow_empty_columns(struct reader *reader)
+{
+    if (!reader->wide_rows)
+        VEC_EACH (counter, &reader->columns.counters)
+            VEC_PUSH(&reader->empty, *counter);
+    size_t kept = 0;
+    VEC_EACH (counter, &reader->empty)
+        if (sheet_is_blank(&reader->sheet, counter->column))
+            reader->empty.items[kept++] = *counter;
+    reader->empty.count = kept;
+}
+
 static void read_wide_row(struct reader *reader)
 {
+    narrow_empty_columns(reader);
     if (start_launch(reader))
         bind_columns(reader);
     double *values = passes_row(reader->passes, reader->slots.items, reader->slots.count);
@@ -173,23 +188,40 @@ static void read_long_rows(struct reader *reader)
     while (are_adjacent && csv_rows_next_alike(&reader->sheet.rows, name));
 }
 
+static void report_blanks(const struct reader *reader, const char *const *names, size_t count,
+                          const char *lead, const char *consequence)
+{
+    if (!count)
+        return;
+    struct diagnostics *diagnostics = &reader->passes->run->diagnostics;
+    struct buffer list = {0};
+    buffer_add_list(&list, names, count, 4);
+    struct diagnostic *warning =
+        diagnose(diagnostics, SEVERITY_WARNING, "missing_column", reader->passes->file.path, 0,
+                 "%s %s; %s", lead, buffer_text(&list), consequence);
+    for (size_t i = 0; i < count; i++)
+        diagnostic_add_missing(diagnostics, warning, names[i]);
+    diagnostic_set_fix(diagnostics, warning,
+                       "rocprofv3 --pmc %s --output-format csv -d profile -- ./app", names[0]);
+    buffer_free(&list);
+}
+
 static void report_empty_columns(const struct reader *reader)
 {
     VEC(const char *) names = {0};
-    VEC_EACH (counter, &reader->wanted)
-        if (reader->blanks.items[counter->column] >= reader->wide_rows)
+    VEC_EACH (counter, &reader->empty)
+        VEC_PUSH(&names, counter->name);
+    report_blanks(reader, names.items, names.count, "no row has a value for",
+                  "what needs it is unavailable, and the rest is analysed");
+    names.count = 0;
+    VEC_EACH (counter, &reader->wanted) {
+        size_t blanks = reader->blanks.items[counter->column];
+        if (blanks && blanks < reader->wide_rows)
             VEC_PUSH(&names, counter->name);
-    if (names.count) {
-        struct diagnostics *diagnostics = &reader->passes->run->diagnostics;
-        struct buffer list = {0};
-        buffer_add_list(&list, names.items, names.count, 4);
-        struct diagnostic *empty =
-            diagnose(diagnostics, SEVERITY_WARNING, "missing_column", reader->passes->file.path, 0,
-                     "no row has a value for %s", buffer_text(&list));
-        VEC_EACH (name, &names)
-            diagnostic_add_missing(diagnostics, empty, *name);
-        buffer_free(&list);
     }
+    if (!reader->sheet.bad_cells.count)
+        report_blanks(reader, names.items, names.count, "some rows have no value for",
+                      "launches of the same kernel that have one stand for them");
     VEC_FREE(&names);
 }
 
@@ -249,6 +281,7 @@ void read_csv_pass(struct passes *passes, struct source *source)
     VEC_FREE(&reader.slots);
     VEC_FREE(&reader.wanted);
     VEC_FREE(&reader.blanks);
+    VEC_FREE(&reader.empty);
     buffer_free(&reader.before);
     buffer_free(&reader.after);
 }

@@ -1,20 +1,43 @@
 #include "import/amd/sheet.h"
 
+#include <ctype.h>
 #include <math.h>
-#include <strings.h>
 
 #include "base/number.h"
 #include "base/quantity.h"
 
 enum { MOST_TITLE_ROWS = 50, SEPARATOR_SAMPLE_BYTES = 4096 };
 
+static bool parts_words(char c)
+{
+    return c == '_' || c == ' ' || c == '-';
+}
+
+// In lower case, or 0 at the end.
+static int take_letter(struct slice *text)
+{
+    while (text->length) {
+        char letter = *text->text;
+        *text = slice_after(*text, 1);
+        if (!parts_words(letter))
+            return tolower((unsigned char)letter);
+    }
+    return 0;
+}
+
+static bool have_same_letters(struct slice a, struct slice b)
+{
+    for (int letter; (letter = take_letter(&a)) == take_letter(&b);)
+        if (!letter)
+            return true;
+    return false;
+}
+
 bool is_one_of(struct slice text, const char *names)
 {
-    for (struct slice rest = slice_of(names); rest.length;) {
-        struct slice name = slice_take_until(&rest, '|');
-        if (name.length == text.length && !strncasecmp(name.text, text.text, text.length))
+    for (struct slice rest = slice_of(names); rest.length && text.length;)
+        if (have_same_letters(slice_take_until(&rest, '|'), text))
             return true;
-    }
     return false;
 }
 
@@ -45,6 +68,31 @@ static void keep_header(struct sheet *sheet)
     }
 }
 
+// Counters are named in capitals, with underscores between words and perhaps "_sum" at the end.
+static struct slice as_counter_name(struct slice heading, struct arena *arena)
+{
+    char *name = arena_copy(arena, heading);
+    if (!strpbrk(name, "_ -"))
+        return heading;
+    for (char *letter = name; *letter; letter++)
+        *letter = parts_words(*letter) ? '_' : (char)toupper((unsigned char)*letter);
+    size_t length = strlen(name);
+    if (slice_ends_with(slice_of(name), "_SUM"))
+        memcpy(name + length - strlen("sum"), "sum", sizeof "sum");
+    return (struct slice){name, length};
+}
+
+// A script or a spreadsheet that respelled the key column did the same to the counters.
+static void restore_spellings(struct sheet *sheet, const char *names)
+{
+    VEC_EACH (heading, &sheet->columns)
+        for (struct slice rest = slice_of(names); rest.length;)
+            if (slices_equal(*heading, slice_take_until(&rest, '|')))
+                return;
+    VEC_EACH (heading, &sheet->columns)
+        *heading = as_counter_name(*heading, &sheet->arena);
+}
+
 bool sheet_open(struct sheet *sheet, struct source *source, const char *names)
 {
     *sheet = (struct sheet){0};
@@ -55,6 +103,7 @@ bool sheet_open(struct sheet *sheet, struct source *source, const char *names)
             break;
         if (sheet->rows.count > 1 && row_has(sheet, names)) {
             keep_header(sheet);
+            restore_spellings(sheet, names);
             return true;
         }
     }
@@ -92,8 +141,8 @@ static bool is_blank_from(const struct sheet *sheet, size_t first)
 static bool repeats_header(const struct sheet *sheet)
 {
     size_t last = sheet->width - 1;
-    return slices_equal(sheet_cell(sheet, last), sheet->columns.items[last]) &&
-           slices_equal(sheet_cell(sheet, 0), sheet->columns.items[0]);
+    return have_same_letters(sheet_cell(sheet, last), sheet->columns.items[last]) &&
+           have_same_letters(sheet_cell(sheet, 0), sheet->columns.items[0]);
 }
 
 bool sheet_next(struct sheet *sheet)
@@ -116,10 +165,16 @@ bool sheet_next(struct sheet *sheet)
     return false;
 }
 
-static void note_bad_cell(struct sheet *sheet, size_t column)
+bool sheet_is_blank(const struct sheet *sheet, size_t column)
 {
     struct slice cell = slice_trim(sheet_cell(sheet, column));
-    if (!cell.length || is_one_of(cell, "N/A|NA|NaN|None|null|-"))
+    return !cell.length ||
+           (!isdigit((unsigned char)*cell.text) && is_one_of(cell, "N/A|NA|NaN|None|null|-"));
+}
+
+static void note_bad_cell(struct sheet *sheet, size_t column)
+{
+    if (sheet_is_blank(sheet, column))
         return;
     if (!sheet->bad_cells.count)
         sheet->first_bad_column = column;

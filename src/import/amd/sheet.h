@@ -32,6 +32,8 @@ size_t sheet_column(const struct sheet *sheet, const char *names);
 // Moves to the next whole row.
 bool sheet_next(struct sheet *sheet);
 
+// Whether the cell is empty or says that it has no value.
+bool sheet_is_blank(const struct sheet *sheet, size_t column);
 // NaN for a cell that is empty, absent or no number. Closing reports the last kind.
 double sheet_general_number(struct sheet *sheet, size_t column);
 // Rounded, and exact past 2^53; else INT64_MIN.
@@ -55,5 +57,6 @@ static inline struct slice sheet_cell(const struct sheet *sheet, size_t column)
     return csv_rows_field(&sheet->rows, column);
 }
 
-// Whether the text is one of the names, which are separated by '|', in any case.
+// Whether the text is one of the names, which are separated by '|', in any case and however its
+// words are parted.
 bool is_one_of(struct slice text, const char *names);
