@@ -165,8 +165,8 @@ size_t analyse_kernels(struct analysis *analysis)
     kernel_list_open(&list, analysis);
     size_t count = list.kernels.count;
     double run_time = 0;
-    VEC_EACH (kernel, &list.kernels)
-        run_time += kernel->time.sum;
+    for (size_t i = 0; i < count; i++)
+        run_time += list.kernels.items[i].time.sum;
     for (size_t i = 0; i < count; i++)
         analyse_kernel(&(struct kernel_work){.analysis = analysis,
                                              .checks = &checks,

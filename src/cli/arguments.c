@@ -18,14 +18,14 @@ static const struct command commands[] = {
 
 static const struct option_entry {
     const char *name;
-    char letter;
     const char *value;
     size_t offset;
+    char letter;
     enum { TEXT, LIST, FLAG } type;
     const char *commands, *help;
 } entries[] = {
 #define OPTION(name, letter, value, member, type, commands, help)                                  \
-    {name, letter, value, offsetof(struct arguments, member), type, commands, help},
+    {name, value, offsetof(struct arguments, member), letter, type, commands, help},
 #include "cli/options.def"
 #undef OPTION
 };

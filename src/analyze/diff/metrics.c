@@ -58,8 +58,9 @@ static void load_before(struct metric_changes *changes, struct db *db, int64_t k
 static void score_after(struct metric_changes *changes, struct db *db, int64_t kernel)
 {
     double traffic = 0;
-    VEC_EACH (change, &changes->list)
-        traffic = change->is_traffic ? fmax(traffic, change->value[0]) : traffic;
+    for (size_t i = 0; i < changes->list.count; i++)
+        if (changes->list.items[i].is_traffic)
+            traffic = fmax(traffic, changes->list.items[i].value[0]);
     for (sqlite3_stmt *rows = select_metrics(db, kernel); db_next(db, rows);) {
         uint32_t id = intern_find(&changes->ids, slice_of(text_at(rows, ID)));
         if (id == NO_ID || strcmp(changes->list.items[id].unit, text_at(rows, UNIT)) != 0)
