@@ -8,9 +8,20 @@ set -eu
 # header:package
 libraries='sqlite3.h:libsqlite3-dev csv.h:libcsv-dev cjson/cJSON.h:libcjson-dev pcre2.h:libpcre2-dev
 zlib.h:zlib1g-dev zstd.h:libzstd-dev'
-tools='gcc g++ binutils libc6-dev libcmocka-dev pkgconf python3 python3-jsonschema jq sqlite3 zstd'
+compilers='gcc g++ binutils libc6-dev'
+# Beyond these, the tests run only what every Debian has: bash, awk, gzip, iconv and the like.
+for_tests='libcmocka-dev pkgconf python3 python3-jsonschema jq sqlite3 zstd'
+
+fail_with_advice() {
+    echo 'On Debian or Ubuntu, "make deps" installs what is missing.' >&2
+    exit 1
+}
 
 verify() {
+    if ! ${CC:-gcc} --version >/dev/null 2>&1; then
+        echo "missing: the C compiler ${CC:-gcc}" >&2
+        fail_with_advice
+    fi
     missing=''
     for library in $libraries; do
         if ! echo "#include <${library%:*}>" |
@@ -23,10 +34,7 @@ verify() {
         echo 'missing: libsupc++.a (the C++ name demangler), from the Debian package g++' >&2
         missing=yes
     fi
-    if [ -n "$missing" ]; then
-        echo 'On Debian or Ubuntu, "make deps" installs what is missing.' >&2
-        exit 1
-    fi
+    [ -z "$missing" ] || fail_with_advice
 }
 
 install_packages() {
@@ -34,21 +42,31 @@ install_packages() {
         echo "No apt-get here. Install your system's equivalents of: $*" >&2
         exit 1
     fi
+    # Parallel make jobs take turns, since apt refuses to run twice at once.
+    exec 9<"$0"
+    flock 9
     missing=''
     for package; do
         dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
             missing="$missing $package"
     done
     if [ -z "$missing" ]; then
-        echo 'All packages are already installed.'
+        echo "Nothing to install: all $# packages are there."
         return
     fi
     as_root=''
     [ "$(id -u)" = 0 ] || as_root=sudo
+    if [ -n "$as_root" ] && ! command -v sudo >/dev/null; then
+        echo "There is no sudo here. As root, run: apt-get install$missing" >&2
+        exit 1
+    fi
     echo "Installing with ${as_root:+sudo }apt-get:$missing"
-    $as_root apt-get update -qq
+    # One unreachable repository must not stop an installation from the others.
+    $as_root apt-get update -qq || true
     # shellcheck disable=SC2086 # one word for each package
-    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
+        --no-install-recommends $missing >/dev/null 9<&-
+    echo 'Installed.'
 }
 
 action=$1
@@ -59,5 +77,5 @@ elif [ $# -gt 0 ]; then
     install_packages "$@"
 else
     # shellcheck disable=SC2046,SC2086 # one word for each package
-    install_packages $tools $(for library in $libraries; do echo "${library#*:}"; done)
+    install_packages $compilers $for_tests $(for library in $libraries; do echo "${library#*:}"; done)
 fi

@@ -3,10 +3,10 @@
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY   ?= clang-tidy
 
-find_sources = $(sort $(shell find $(wildcard .ci completions examples include src tests) \
+find_sources = $(sort $(shell find .ci docs include src tests testdata \
                  -name node_modules -prune -o -type f \( $1 \) -print))
 C_FILES      = $(call find_sources,-name '*.[ch]')
-SCRIPTS      = .ci/run $(call find_sources,-name '*.sh' -o -name '*.bash')
+SCRIPTS      = .ci/run $(call find_sources,-name '*.sh')
 PYTHON_FILES = $(call find_sources,-name '*.py')
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.tidy,$(filter %.c,$(C_FILES)))
 LINTS       := lint-format lint-layers lint-shell lint-python lint-man lint-tidy

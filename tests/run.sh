@@ -8,6 +8,9 @@ if [ $# -eq 0 ]; then
     exit 1
 fi
 
+# A test that runs make inherits the variables of this build, but not its pool of jobs.
+MAKEFLAGS=$(printf '%s\n' "${MAKEFLAGS:-}" | sed 's/ --jobserver-[^ ]*//')
+
 echo "Running $# test program$([ $# -eq 1 ] || echo s)"
 # shellcheck disable=SC2016 # the inner shell expands these
 printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" \

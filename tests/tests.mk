@@ -11,7 +11,7 @@ $(BUILD)/support.a: $(SUPPORT_OBJECTS)
 	@rm -f $@ && $(AR) rcsT $@ $^
 
 $(TEST_PROGRAMS): %: %.o $(BUILD)/support.a $(BUILD)/internal.a
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(LIBRARIES) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(LIBRARIES) -o $@
 
 .PHONY: check check-sanitized
 check: $(BUILD)/gpuanalyze $(TEST_PROGRAMS)
