@@ -18,7 +18,7 @@ const char *event_kind_name(enum event_kind kind)
     return names[kind];
 }
 
-static uint32_t claim_process(struct trace *trace, int64_t number)
+uint32_t trace_claim_process(struct trace *trace, int64_t number)
 {
     uint32_t id = intern_add(&trace->process_keys, KEY_OF(number));
     if (id == trace->processes.count)
@@ -33,7 +33,7 @@ int64_t trace_add_process(struct trace *trace, int64_t rank, int64_t pid, const 
     for (int64_t spare = past_any_pid + (int64_t)trace->processes.count;
          trace_process_index(trace, number) != NO_ID; spare++)
         number = spare;
-    uint32_t id = claim_process(trace, number);
+    uint32_t id = trace_claim_process(trace, number);
     trace->processes.items[id] = (struct trace_process){number, rank, pid, file};
     return number;
 }
@@ -56,7 +56,7 @@ uint32_t trace_lane(struct trace *trace, int64_t process, int64_t number, uint32
     uint32_t lane = intern_add(&trace->lane_keys, KEY_OF(key));
     if (lane == trace->lanes.count) {
         VEC_PUSH(&trace->lanes, (struct lane){process, number, device, NO_ID});
-        claim_process(trace, process);
+        trace_claim_process(trace, process);
     }
     return lane;
 }

@@ -98,6 +98,8 @@ const char *event_kind_name(enum event_kind kind);
 
 // A number for lane.process that no earlier process has: the rank, else the pid, where it is free.
 int64_t trace_add_process(struct trace *trace, int64_t rank, int64_t pid, const char *file);
+// Finds or adds a process known only by this number, and returns its place in `processes`.
+uint32_t trace_claim_process(struct trace *trace, int64_t number);
 // Its place in `processes`, or NO_ID.
 uint32_t trace_process_index(const struct trace *trace, int64_t number);
 // Without trace_add_process, it has no rank, pid or file.

@@ -95,6 +95,15 @@ static void add_tables(struct dispatch_store *store)
         add_table(store, left < TABLE_COUNTERS ? left : TABLE_COUNTERS);
 }
 
+// SQLite stores a whole REAL as an integer, and is spared finding that out for every row.
+static void bind_counter(sqlite3_stmt *insert, int index, double value)
+{
+    if (fabs(value) < 1e14 && value == (double)(int64_t)value)
+        sqlite3_bind_int64(insert, index, (int64_t)value);
+    else
+        sqlite3_bind_double(insert, index, value);
+}
+
 // Most counters repeat from row to row, above all as zeros, and a parameter keeps its value.
 static void insert_counters(struct dispatch_store *store, const struct counter_table *table,
                             const double *values, size_t count)
@@ -107,7 +116,7 @@ static void insert_counters(struct dispatch_store *store, const struct counter_t
         if (value == *bound || (isnan(value) && isnan(*bound)))
             continue;
         *bound = value;
-        sqlite3_bind_double(table->insert, (int)i + 2, value);
+        bind_counter(table->insert, (int)i + 2, value);
     }
     sqlite3_bind_int64(table->insert, 1, store->count);
     if (has_value)

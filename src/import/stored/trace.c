@@ -1,16 +1,24 @@
 // Reads processes, lanes, events, tracks and stacks. Each file's processes stay its own.
 #include "import/stored/reader.h"
 
+static uint32_t add_process(struct stored_reader *reader, sqlite3_stmt *row)
+{
+    struct trace *trace = &reader->run->trace;
+    int64_t number = cell_integer(row, 1), rank = cell_integer(row, 2), pid = cell_integer(row, 3);
+    const char *file = stored_text(row, 4);
+    if (rank != NO_NUMBER || pid != NO_NUMBER || file ||
+        trace_process_index(trace, number) != NO_ID)
+        number = trace_add_process(
+            trace, rank, pid,
+            arena_strdup(&reader->run->arena, file ? file : reader->database.input->path));
+    return trace_claim_process(trace, number);
+}
+
 static void read_processes(struct stored_reader *reader)
 {
-    struct run *run = reader->run;
-    sqlite3_stmt *rows = stored_rows(reader, "process", "id rank pid file");
-    while (stored_next(reader, rows)) {
-        int64_t number =
-            trace_add_process(&run->trace, cell_integer(rows, 1), cell_integer(rows, 2),
-                              arena_strdup(&run->arena, stored_text(rows, 3)));
-        stored_define(reader, &reader->processes, rows, trace_process_index(&run->trace, number));
-    }
+    sqlite3_stmt *rows = stored_rows(reader, "process", "id number rank pid file");
+    while (stored_next(reader, rows))
+        stored_define(reader, &reader->processes, rows, add_process(reader, rows));
 }
 
 static int64_t process_number(const struct trace *trace, uint32_t index)
