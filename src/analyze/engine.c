@@ -116,36 +116,52 @@ static double arch_number(const char *arch)
                                                             : number;
 }
 
-static void put_device(struct evaluator *evaluator, size_t lane, const struct device *device)
+static void put_for_all(struct evaluator *evaluator, size_t lane, size_t count, const char *name,
+                        double value)
+{
+    evaluator_put_lanes(evaluator, graph_column(evaluator->graph, name),
+                        (struct lane_values){lane, count, &value, 0});
+}
+
+static void put_device(struct evaluator *evaluator, size_t lane, size_t count,
+                       const struct device *device)
 {
     char name[128] = "device.";
     size_t prefix = strlen(name);
-    evaluator_put_named(evaluator, lane, "device.arch_number", arch_number(device->arch));
+    put_for_all(evaluator, lane, count, "device.arch_number", arch_number(device->arch));
     VEC_EACH (property, &device->properties) {
         size_t size = strlen(property->name) + 1;
         if (prefix + size > sizeof name)
             continue;
         memcpy(name + prefix, property->name, size);
-        evaluator_put_named(evaluator, lane, name, property->value);
+        put_for_all(evaluator, lane, count, name, property->value);
     }
 }
 
-void binding_put_launch(struct binding *binding, size_t lane, const struct launch_view *launch,
-                        const struct groups *groups, const struct run *run)
+void binding_put_launches(struct binding *binding, const struct launch_view *launches, size_t count,
+                          struct launch_columns columns, const struct groups *groups,
+                          const struct run *run)
 {
     struct evaluator *evaluator = &binding->evaluator;
-    while (binding->columns.count < launch->column_count) {
+    while (binding->columns.count < columns.count) {
         struct column column =
             graph_column(evaluator->graph, column_name(binding->columns.count, groups, run));
         VEC_PUSH(&binding->columns, column);
     }
-    for (size_t i = 0; i < launch->column_count; i++)
-        evaluator_put(evaluator, lane, binding->columns.items[i], launch->columns[i]);
-    evaluator_put_named(evaluator, lane, "launch.duration", launch->duration_ns);
-    evaluator_put_named(evaluator, lane, "launch.count", launch->count);
-    evaluator_put_named(evaluator, lane, "launch.first_call_ratio", launch->first_call_ratio);
-    if (launch->device)
-        put_device(evaluator, lane, launch->device);
+    for (size_t i = 0; i < columns.count; i++)
+        evaluator_put_lanes(evaluator, binding->columns.items[i],
+                            (struct lane_values){0, count, columns.values + i, columns.count});
+    for (size_t lane = 0, first_on_device = 0; lane < count; lane++) {
+        const struct launch_view *launch = &launches[lane];
+        evaluator_put_named(evaluator, lane, "launch.duration", launch->duration_ns);
+        evaluator_put_named(evaluator, lane, "launch.count", launch->count);
+        evaluator_put_named(evaluator, lane, "launch.first_call_ratio", launch->first_call_ratio);
+        if (lane + 1 < count && launch[1].device == launch->device)
+            continue;
+        if (launch->device)
+            put_device(evaluator, first_on_device, lane + 1 - first_on_device, launch->device);
+        first_on_device = lane + 1;
+    }
 }
 
 bool shortfall_add(struct shortfall *shortfall, const struct evaluator *evaluator, uint32_t formula,

@@ -42,17 +42,23 @@ enum input_kind engines_input_kind(struct engines *engines, const char *counter)
 bool engines_checked_cause(const struct engines *engines, const char *cause);
 void engines_free(struct engines *engines);
 
-// What one lane is about. `columns` holds a value for each of a group's columns.
+// What one lane is about.
 struct launch_view {
     const struct device *device; // or NULL
     double duration_ns, count, first_call_ratio;
-    const double *columns;
-    size_t column_count;
+};
+
+// For each launch in turn, a value for each of a group's first `count` columns.
+struct launch_columns {
+    const double *values;
+    size_t count;
 };
 
 void binding_open(struct binding *binding, const struct graph *graph, size_t width);
-void binding_put_launch(struct binding *binding, size_t lane, const struct launch_view *launch,
-                        const struct groups *groups, const struct run *run);
+// Fills the first `count` lanes.
+void binding_put_launches(struct binding *binding, const struct launch_view *launches, size_t count,
+                          struct launch_columns columns, const struct groups *groups,
+                          const struct run *run);
 void binding_close(struct binding *binding);
 
 // Notes what keeps `formula` from being collected, unless it is only source counters. Returns

@@ -29,11 +29,10 @@ static void evaluate(struct kernel_work *work, struct binding *binding, const st
     struct launch_view view = {run_device_at(&analysis->run, (uint32_t)group->key.device),
                                duration_of(work, group),
                                group->time.launches,
-                               group->first_call_ratio,
-                               columns.items,
-                               columns.count};
+                               group->first_call_ratio};
     evaluator_clear(&binding->evaluator);
-    binding_put_launch(binding, 0, &view, &analysis->groups, &analysis->run);
+    binding_put_launches(binding, &view, 1, (struct launch_columns){columns.items, columns.count},
+                         &analysis->groups, &analysis->run);
     kernel_lines_put_totals(&work->lines, &binding->evaluator);
     evaluator_run(&binding->evaluator, 1);
     VEC_FREE(&columns);

@@ -46,27 +46,43 @@ static void export_launch(struct analysis *analysis, struct launch_batch *batch,
     }
 }
 
+static void evaluate_batch(struct analysis *analysis, struct launch_batch *batch)
+{
+    struct launch_view views[BATCH_LAUNCHES];
+    for (size_t lane = 0; lane < batch->count; lane++) {
+        const struct dispatch *launch = &batch->launches[lane];
+        views[lane] = (struct launch_view){run_device_at(&analysis->run, launch->device),
+                                           launch->duration_ns, 1, 0};
+    }
+    evaluator_clear(&batch->binding.evaluator);
+    binding_put_launches(&batch->binding, views, batch->count,
+                         (struct launch_columns){batch->columns.items, batch->column_count},
+                         &analysis->groups, &analysis->run);
+    evaluator_run(&batch->binding.evaluator, batch->count);
+}
+
+static void widen_extents(struct metric_extent *restrict extents, const struct launch_batch *batch,
+                          size_t lane)
+{
+    const struct evaluator evaluator = batch->binding.evaluator;
+    const uint32_t *formulas = batch->formulas.items;
+    for (size_t i = 0; i < batch->formulas.count; i++) {
+        double value = evaluator_value(&evaluator, formulas[i], lane);
+        extents[i].least = value < extents[i].least ? value : extents[i].least;
+        extents[i].most = value > extents[i].most ? value : extents[i].most;
+    }
+}
+
 static void run_batch(struct analysis *analysis, struct launch_batch *batch)
 {
-    struct evaluator *evaluator = &batch->binding.evaluator;
-    const struct program *program = &batch->engine->program;
-    evaluator_run(evaluator, batch->count);
-    struct metric_extent *extents[BATCH_LAUNCHES];
+    if (batch->count)
+        evaluate_batch(analysis, batch);
     for (size_t lane = 0; lane < batch->count; lane++) {
-        extents[lane] =
-            extents_for(&analysis->launch_metrics, batch->engine, batch->launches[lane].kernel);
+        uint32_t kernel = batch->launches[lane].kernel;
+        widen_extents(extents_for(&analysis->launch_metrics, batch->engine, kernel), batch, lane);
         if (analysis->options.with_each_dispatch)
             export_launch(analysis, batch, lane);
     }
-    for (size_t i = 0; i < program->metrics.count; i++) {
-        for (size_t lane = 0; lane < batch->count; lane++) {
-            double value = evaluator_value(evaluator, program->metrics.items[i].value, lane);
-            struct metric_extent *extent = &extents[lane][i];
-            extent->least = value < extent->least ? value : extent->least;
-            extent->most = value > extent->most ? value : extent->most;
-        }
-    }
-    evaluator_clear(evaluator);
     batch->count = 0;
 }
 
@@ -79,28 +95,27 @@ static struct launch_batch *batch_for(struct launch_metrics *metrics, struct eng
     VEC_PUSH(&metrics->batches, batch);
     batch->engine = engine;
     binding_open(&batch->binding, &engine->program.panel_graph, BATCH_LAUNCHES);
+    VEC_EACH (metric, &engine->program.metrics)
+        VEC_PUSH(&batch->formulas, metric->value);
     return batch;
 }
 
 void launch_metrics_add(struct analysis *analysis, struct engine *engine,
                         const struct dispatch *dispatch, const double *values, size_t count)
 {
-    struct launch_metrics *metrics = &analysis->launch_metrics;
     const struct groups *groups = &analysis->groups;
-    VEC_EXTEND(&metrics->columns, LAUNCH_COLUMNS + groups->tracked.count);
-    launch_values_of(dispatch, metrics->columns.items);
+    struct launch_batch *batch = batch_for(&analysis->launch_metrics, engine);
+    if (batch->column_count != LAUNCH_COLUMNS + groups->tracked.count) {
+        run_batch(analysis, batch);
+        batch->column_count = LAUNCH_COLUMNS + groups->tracked.count;
+        VEC_EXTEND(&batch->columns, BATCH_LAUNCHES * batch->column_count);
+    }
+    double *columns = batch->columns.items + batch->count * batch->column_count;
+    launch_values_of(dispatch, columns);
     for (size_t i = 0; i < groups->tracked.count; i++) {
         uint32_t slot = groups->tracked.items[i].slot;
-        metrics->columns.items[LAUNCH_COLUMNS + i] = slot < count ? values[slot] : NAN;
+        columns[LAUNCH_COLUMNS + i] = slot < count ? values[slot] : NAN;
     }
-    struct launch_view view = {run_device_at(&analysis->run, dispatch->device),
-                               dispatch->duration_ns,
-                               1,
-                               0,
-                               metrics->columns.items,
-                               metrics->columns.count};
-    struct launch_batch *batch = batch_for(metrics, engine);
-    binding_put_launch(&batch->binding, batch->count, &view, groups, &analysis->run);
     batch->launches[batch->count++] = *dispatch;
     if (batch->count == BATCH_LAUNCHES)
         run_batch(analysis, batch);
@@ -136,6 +151,8 @@ void launch_metrics_free(struct launch_metrics *metrics)
 {
     VEC_EACH (batch, &metrics->batches) {
         binding_close(&(*batch)->binding);
+        VEC_FREE(&(*batch)->columns);
+        VEC_FREE(&(*batch)->formulas);
         free(*batch);
     }
     VEC_EACH (extents, &metrics->extents)
@@ -147,6 +164,5 @@ void launch_metrics_free(struct launch_metrics *metrics)
     }
     VEC_FREE(&metrics->batches);
     VEC_FREE(&metrics->extents);
-    VEC_FREE(&metrics->columns);
     intern_free(&metrics->extent_keys);
 }

@@ -16,7 +16,9 @@ struct launch_batch {
     struct engine *engine;
     struct binding binding;
     struct dispatch launches[BATCH_LAUNCHES];
-    size_t count;
+    size_t count, column_count;
+    VEC(double) columns;    // launch after launch
+    VEC(uint32_t) formulas; // of the metrics, close together for the sake of the cache
 };
 
 // Every `stride`-th duration, in order of arrival.
@@ -29,7 +31,6 @@ struct launch_metrics {
     VEC(struct launch_batch *) batches;
     struct intern extent_keys;
     VEC(struct metric_extent *) extents;
-    VEC(double) columns;
     VEC(struct duration_sample) samples[2]; // by kernel, for counter runs and for timelines
 };
 

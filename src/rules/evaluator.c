@@ -49,30 +49,52 @@ void evaluator_clear(struct evaluator *evaluator)
         fill(evaluator, input->operation, NAN, NOT_COLLECTED);
 }
 
-static void put_in_list(struct evaluator *evaluator, size_t lane, uint32_t link, double value)
+static inline double reduce(enum reduction reduction, double held, double term)
+{
+    if (reduction == REDUCE_SUM || reduction == REDUCE_COUNT)
+        return held + term;
+    return reduction != REDUCE_NONE && (reduction == REDUCE_MIN) == (term < held) ? term : held;
+}
+
+static inline void put_in_input(struct lanes out, enum reduction reduction,
+                                struct lane_values values)
+{
+    for (size_t i = 0, lane = values.first_lane; i < values.count; i++, lane++) {
+        double value = values.first[i * values.stride];
+        if (isnan(value))
+            continue;
+        double term = reduction == REDUCE_COUNT ? 1 : value;
+        out.value[lane] = out.flags[lane] ? term : reduce(reduction, out.value[lane], term);
+        out.flags[lane] = 0;
+    }
+}
+
+static void put_in_list(struct evaluator *evaluator, uint32_t link, struct lane_values values)
 {
     const struct graph *graph = evaluator->graph;
     for (; link != NO_ID; link = graph->links.items[link].next) {
         const struct graph_input *input = &graph->inputs.items[graph->links.items[link].input];
-        size_t at = input->operation * evaluator->width + lane;
-        double *held = &evaluator->values[at];
-        double term = input->reduction == REDUCE_COUNT ? 1 : value;
-        if (evaluator->flags[at])
-            *held = term;
-        else if (input->reduction == REDUCE_SUM || input->reduction == REDUCE_COUNT)
-            *held += term;
-        else if (input->reduction != REDUCE_NONE)
-            *held = (input->reduction == REDUCE_MIN) == (term < *held) ? term : *held;
-        evaluator->flags[at] = 0;
+        struct lanes out = lanes_of(evaluator, input->operation);
+        // The two common cases get loops of their own.
+        if (input->reduction == REDUCE_NONE)
+            put_in_input(out, REDUCE_NONE, values);
+        else if (input->reduction == REDUCE_SUM)
+            put_in_input(out, REDUCE_SUM, values);
+        else
+            put_in_input(out, input->reduction, values);
     }
+}
+
+void evaluator_put_lanes(struct evaluator *evaluator, struct column column,
+                         struct lane_values values)
+{
+    put_in_list(evaluator, column.whole, values);
+    put_in_list(evaluator, column.instance, values);
 }
 
 void evaluator_put(struct evaluator *evaluator, size_t lane, struct column column, double value)
 {
-    if (isnan(value))
-        return;
-    put_in_list(evaluator, lane, column.whole, value);
-    put_in_list(evaluator, lane, column.instance, value);
+    evaluator_put_lanes(evaluator, column, (struct lane_values){lane, 1, &value, 0});
 }
 
 void evaluator_put_named(struct evaluator *evaluator, size_t lane, const char *name, double value)

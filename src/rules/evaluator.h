@@ -15,6 +15,13 @@ struct evaluator {
     uint8_t *flags;
 };
 
+// Values for adjacent lanes. With a stride of 0, all get the same.
+struct lane_values {
+    size_t first_lane, count;
+    const double *first;
+    size_t stride;
+};
+
 // The graph must not grow afterwards. Every input starts as not collected.
 void evaluator_open(struct evaluator *evaluator, const struct graph *graph, size_t width);
 void evaluator_close(struct evaluator *evaluator);
@@ -23,6 +30,8 @@ void evaluator_close(struct evaluator *evaluator);
 void evaluator_clear(struct evaluator *evaluator);
 // NaN is ignored, and so is a second value for one input.
 void evaluator_put(struct evaluator *evaluator, size_t lane, struct column column, double value);
+void evaluator_put_lanes(struct evaluator *evaluator, struct column column,
+                         struct lane_values values);
 void evaluator_put_named(struct evaluator *evaluator, size_t lane, const char *name, double value);
 void evaluator_run(struct evaluator *evaluator, size_t lanes);
 
