@@ -8,9 +8,12 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "read/decoder.h"
+#include "read/read_ahead.h"
 
 // Reads grow from small to one that still leaves the window in the L2 cache.
 enum { FIRST_READ_BYTES = 16 * 1024, LARGEST_READ_BYTES = 128 * 1024, MOST_LAYERS = 4 };
+// Probes and small files end before this, and so start no thread.
+enum { READ_AHEAD_AFTER_BYTES = 1024 * 1024 };
 
 struct source {
     char *window;
@@ -28,6 +31,10 @@ struct source {
     int descriptor;
     struct read_meter meter;
     struct slice memory;
+
+    // The outermost decoder of a long stream moves to a second thread.
+    bool may_read_ahead;
+    struct read_ahead *ahead;
 };
 
 static struct source *new_source(const char *name, struct diagnostics *diagnostics)
@@ -42,6 +49,12 @@ static struct source *new_source(const char *name, struct diagnostics *diagnosti
     return source;
 }
 
+static void count_stored(const struct source *source, size_t bytes)
+{
+    if (source->meter.count)
+        source->meter.count(source->meter.context, bytes);
+}
+
 static size_t read_descriptor(struct source *source, char *bytes, size_t room)
 {
     ssize_t count;
@@ -52,8 +65,7 @@ static size_t read_descriptor(struct source *source, char *bytes, size_t room)
         source_fail(source, "unreadable", 0, "cannot read: %s", strerror(errno));
         return 0;
     }
-    if (source->meter.count)
-        source->meter.count(source->meter.context, (size_t)count);
+    count_stored(source, (size_t)count);
     return (size_t)count;
 }
 
@@ -87,6 +99,57 @@ static size_t produce(struct source *source, char *bytes, size_t room)
     return part.length;
 }
 
+static void start_reading_ahead(struct source *source)
+{
+    struct source *moved = new_source(source->name, NULL), *stored = moved;
+    source->ahead = read_ahead_open(moved);
+    moved->read_bytes = source->read_bytes;
+    moved->produced = source->produced;
+    moved->encoded = source->encoded;
+    moved->decoder = source->decoder;
+    moved->decoder_state = source->decoder_state;
+    source->encoded = NULL;
+    source->decoder = NULL;
+    source->may_read_ahead = false;
+    for (struct source *layer = moved; layer; layer = layer->encoded) {
+        layer->diagnostics = read_ahead_diagnostics(source->ahead);
+        stored = layer;
+    }
+    source->meter = stored->meter;
+    stored->meter = read_ahead_meter(source->ahead);
+    read_ahead_continue(source->ahead);
+}
+
+static char *make_room(struct source *source, size_t bytes)
+{
+    source->window =
+        vec_reserve(source->window, &source->capacity, source->end + bytes + SOURCE_PADDING, 1);
+    return source->window + source->end;
+}
+
+static size_t append_unpacked(struct source *source)
+{
+    struct unpacked_part part = read_ahead_take(source->ahead, source->diagnostics);
+    memcpy(make_room(source, part.bytes.length), part.bytes.text, part.bytes.length);
+    if (part.bytes.length)
+        read_ahead_continue(source->ahead);
+    source->failed |= part.failed;
+    count_stored(source, part.stored_bytes);
+    return part.bytes.length;
+}
+
+static size_t append(struct source *source)
+{
+    if (source->may_read_ahead && source->produced >= READ_AHEAD_AFTER_BYTES)
+        start_reading_ahead(source);
+    if (source->ahead)
+        return append_unpacked(source);
+    size_t count = produce(source, make_room(source, source->read_bytes), source->read_bytes);
+    if (count == source->read_bytes && count < LARGEST_READ_BYTES)
+        source->read_bytes *= 2;
+    return count;
+}
+
 static void refill(struct source *source, size_t wanted)
 {
     source->end -= source->start;
@@ -94,11 +157,7 @@ static void refill(struct source *source, size_t wanted)
     source->start = 0;
     // The window grows with what arrives, never with what a damaged length field asks for.
     while (source->end < wanted && !source->ended) {
-        source->window = vec_reserve(source->window, &source->capacity,
-                                     source->end + source->read_bytes + SOURCE_PADDING, 1);
-        size_t count = produce(source, source->window + source->end, source->read_bytes);
-        if (count == source->read_bytes && count < LARGEST_READ_BYTES)
-            source->read_bytes *= 2;
+        size_t count = append(source);
         source->end += count;
         source->produced += count;
         source->ended |= count == 0;
@@ -144,6 +203,7 @@ static struct source *unwrap(struct source *source)
     }
     if (slice_starts_with(source_peek(source, 3), "\xef\xbb\xbf"))
         source_consume(source, 3);
+    source->may_read_ahead = source->decoder != NULL;
     return source;
 }
 
@@ -180,6 +240,7 @@ void source_close(struct source *source)
         source->decoder->close(source->decoder_state);
     if (source->descriptor >= 0)
         close(source->descriptor);
+    read_ahead_close(source->ahead);
     source_close(source->encoded);
     free(source->window);
     free(source->name);
@@ -248,7 +309,7 @@ uint64_t source_offset(const struct source *source)
 
 bool source_is_decoded(const struct source *source)
 {
-    return source->decoder != NULL;
+    return source->decoder || source->ahead;
 }
 
 const char *source_name(const struct source *source)
