@@ -27,8 +27,7 @@ static void evaluate(struct kernel_work *work, struct binding *binding, const st
     for (size_t i = 0; i < group->totals.count; i++)
         VEC_PUSH(&columns, group_mean(group, i));
     struct launch_view view = {run_device_at(&analysis->run, (uint32_t)group->key.device),
-                               duration_of(work, group),
-                               group->time.launches,
+                               duration_of(work, group), group->time.launches,
                                group->first_call_ratio};
     evaluator_clear(&binding->evaluator);
     binding_put_launches(binding, &view, 1, (struct launch_columns){columns.items, columns.count},

@@ -75,6 +75,15 @@ static inline bool csv_parse_digits(const char *text, size_t length, uint64_t *v
     return true;
 }
 
+// A field of a row that is not decoded, as written but for a final ".0".
+static inline struct slice csv_rows_whole_part(const struct csv_rows *rows, size_t index)
+{
+    const char *text = rows->text + rows->edges.items[index];
+    size_t length = rows->edges.items[index + 1] - rows->edges.items[index] - 1;
+    size_t shorter = length > 2 ? length - 2 : length; // no branch: the forms alternate at random
+    return (struct slice){text, memcmp(text + shorter, ".0", 2) != 0 ? length : shorter};
+}
+
 // The fast path for what most fields of a profile are: up to 16 bare digits, perhaps with ".0".
 // False says nothing about whether the field is a number.
 __attribute__((always_inline)) static inline bool
@@ -82,10 +91,9 @@ csv_rows_plain_integer(const struct csv_rows *rows, size_t index, int64_t *value
 {
     if (index >= rows->count || rows->is_decoded)
         return false;
-    const char *text = rows->text + rows->edges.items[index];
-    size_t length = rows->edges.items[index + 1] - rows->edges.items[index] - 1;
-    size_t shorter = length > 2 ? length - 2 : length; // no branch: the forms alternate at random
-    length = memcmp(text + shorter, ".0", 2) != 0 ? length : shorter;
+    struct slice digits = csv_rows_whole_part(rows, index);
+    const char *text = digits.text;
+    size_t length = digits.length;
     uint64_t high = 0, low;
     size_t split = length > 8 ? length - 8 : 0;
     if (!length || length > 16 || (split && !csv_parse_digits(text, split, &high)) ||

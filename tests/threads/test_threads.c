@@ -1,5 +1,6 @@
 #include "support/support.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <zlib.h>
 

@@ -59,8 +59,8 @@ static void take_values(struct combiner *combiner, const struct record *record, 
     struct slice layout = combiner->passes->layouts.keys.items[record->layout];
     size_t count = layout.length / sizeof(uint32_t);
     VEC_RESERVE(&combiner->stored, count);
-    spool_read(&combiner->passes->spool, record->offset, combiner->stored.items,
-               count * sizeof(double));
+    packer_read(&combiner->passes->packer, &combiner->passes->spool, record->offset,
+                combiner->stored.items, count);
     for (size_t i = 0; i < count; i++) {
         uint32_t slot;
         memcpy(&slot, layout.text + i * sizeof slot, sizeof slot);

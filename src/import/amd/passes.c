@@ -35,7 +35,7 @@ static void finish_launch(struct passes *passes)
         .id = launch->id,
         .start_ns = launch->start_ns,
         .duration_ns = launch->duration_ns,
-        .offset = spool_append(&passes->spool, passes->values.items, count * sizeof(double)),
+        .offset = packer_write(&passes->packer, &passes->spool, passes->values.items, count),
         .shape = intern_again(&passes->shapes, KEY_OF(launch->shape), &passes->last_shape),
         .layout = intern_again(&passes->layouts, layout, &passes->last_layout)};
     struct pass *pass = &passes->list.items[passes->current];
@@ -243,5 +243,6 @@ void passes_free(struct passes *passes)
     intern_free(&passes->shapes);
     intern_free(&passes->layouts);
     intern_free(&passes->counter_names);
+    packer_free(&passes->packer);
     spool_free(&passes->spool);
 }

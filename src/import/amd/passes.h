@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "import/amd/machine.h"
-#include "import/amd/spool.h"
+#include "import/amd/packed_values.h"
 
 // In order of whose value of a counter is preferred.
 enum pass_role {
@@ -61,6 +61,7 @@ struct passes {
     VEC(struct pass) list;
     struct intern shapes, layouts;
     struct spool spool;
+    struct packer packer;
     bool saw_rounded_time;
 
     // The file being read.

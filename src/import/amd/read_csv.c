@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "import/amd/columns.h"
+#include "read/csv_integers.h"
 
 struct reader {
     struct passes *passes;
@@ -12,7 +13,7 @@ struct reader {
     struct intern guids;
 
     // The wanted counters of a wide table.
-    VEC(uint32_t) slots;
+    VEC(uint32_t) slots, fields;
     VEC(struct counter_column) wanted;
     VEC(size_t) blanks; // by column
     // Counters, wanted or not, that no row has had a value for so far.
@@ -105,11 +106,12 @@ static bool start_launch(struct reader *reader)
 
 static void bind_columns(struct reader *reader)
 {
-    reader->slots.count = reader->wanted.count = 0;
+    reader->slots.count = reader->fields.count = reader->wanted.count = 0;
     VEC_EACH (counter, &reader->columns.counters) {
         uint32_t slot = passes_bind(reader->passes, slice_of(counter->name));
         if (slot != NO_ID) {
             VEC_PUSH(&reader->slots, slot);
+            VEC_PUSH(&reader->fields, (uint32_t)counter->column);
             VEC_PUSH(&reader->wanted, *counter);
         }
     }
@@ -134,18 +136,14 @@ static void read_wide_row(struct reader *reader)
     if (start_launch(reader))
         bind_columns(reader);
     double *values = passes_row(reader->passes, reader->slots.items, reader->slots.count);
-    // Copies that the stores cannot alias stay in registers.
-    const struct csv_rows rows = reader->sheet.rows;
-    const struct counter_column *wanted = reader->wanted.items;
-    for (size_t i = 0, count = reader->wanted.count; i < count; i++) {
-        int64_t whole;
-        if (csv_rows_plain_integer(&rows, wanted[i].column, &whole)) {
-            values[i] = (double)whole;
-            continue;
-        }
-        values[i] = sheet_general_number(&reader->sheet, wanted[i].column);
+    const uint32_t *fields = reader->fields.items;
+    size_t count = reader->fields.count;
+    bool are_plain = csv_rows_plain_integers(&reader->sheet.rows, fields, count, values);
+    for (size_t i = 0; i < count && !are_plain; i++) {
         if (isnan(values[i]))
-            reader->blanks.items[wanted[i].column]++;
+            values[i] = sheet_general_number(&reader->sheet, fields[i]);
+        if (isnan(values[i]))
+            reader->blanks.items[fields[i]]++;
     }
     reader->wide_rows++;
 }
@@ -279,6 +277,7 @@ void read_csv_pass(struct passes *passes, struct source *source)
     columns_free(&reader.columns);
     intern_free(&reader.guids);
     VEC_FREE(&reader.slots);
+    VEC_FREE(&reader.fields);
     VEC_FREE(&reader.wanted);
     VEC_FREE(&reader.blanks);
     VEC_FREE(&reader.empty);

@@ -165,7 +165,7 @@ TEST(ranks_in_files_follow_their_gpu_from_pass_to_pass)
 
 TEST(more_values_than_the_spool_holds_in_memory)
 {
-    enum { ROWS = 2500, COLUMNS = 1000 };
+    enum { ROWS = 4500, COLUMNS = 1000 };
     for (int pass = 0; pass < 2; pass++) {
         struct buffer text = {0};
         buffer_add(&text, "Index,KernelName");

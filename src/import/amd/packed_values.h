@@ -1,0 +1,18 @@
+// Counter values in a spool, without loss. Most are whole and under 2^32, and take four bytes; the
+// others leave a mark there and follow in full. A zeroed packer is ready.
+#pragma once
+
+#include "base/vec.h"
+#include "import/amd/spool.h"
+
+struct packer {
+    VEC(uint32_t) words;
+    VEC(double) others;
+};
+
+// Returns their offset.
+uint64_t packer_write(struct packer *packer, struct spool *spool, const double *values,
+                      size_t count);
+void packer_read(struct packer *packer, struct spool *spool, uint64_t offset, double *values,
+                 size_t count);
+void packer_free(struct packer *packer);
