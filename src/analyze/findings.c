@@ -51,19 +51,34 @@ static void find_candidates(struct candidates *candidates, const struct engine *
     VEC_SORT(candidates, compare_candidates);
 }
 
+// A condition may read what is absent as "no waste", so the evidence is asked as well: without the
+// first evidence of any of its rules, a cause could not have been seen.
+static uint32_t formula_lacking(const struct engine *engine, const struct rule *first)
+{
+    const struct evaluator *evaluator = &engine->diagnosis.evaluator;
+    if (evaluator_has_flag(evaluator, first->when, 0, NOT_COLLECTED))
+        return first->when;
+    VEC_EACH (rule, &engine->program.rules)
+        if (rule->cause == first->cause &&
+            (!rule->evidence.count ||
+             !evaluator_has_flag(evaluator, rule->evidence.items->value, 0, NOT_COLLECTED)))
+            return NO_ID;
+    return first->evidence.items->value;
+}
+
 static void note_unchecked(struct engine *engine, const struct candidates *candidates,
                            uint32_t kernel)
 {
-    const struct evaluator *evaluator = &engine->diagnosis.evaluator;
     VEC_EACH (rule, &engine->program.rules) {
-        if (!evaluator_has_flag(evaluator, rule->when, 0, NOT_COLLECTED) ||
-            has_cause(candidates, rule->cause))
-            continue;
         const struct rule *first = engine->program.rules.items;
         while (first->cause != rule->cause)
             first++;
-        if (first == rule)
-            shortfall_add(&engine->unchecked, evaluator, rule->when, rule->cause, kernel);
+        uint32_t formula = first == rule && !has_cause(candidates, rule->cause)
+                               ? formula_lacking(engine, rule)
+                               : NO_ID;
+        if (formula != NO_ID)
+            shortfall_add(&engine->unchecked, &engine->diagnosis.evaluator, formula, rule->cause,
+                          kernel);
     }
 }
 

@@ -35,7 +35,10 @@ static void add_message(struct buffer *message, struct analysis *analysis,
 {
     double kernels = intern_count(&shortfall->kernels);
     buffer_add(message, "lacks ");
-    buffer_add_list(message, lacking->items, lacking->count, NAMES_IN_MESSAGE);
+    if (analysis->run.counters.count)
+        buffer_add_list(message, lacking->items, lacking->count, NAMES_IN_MESSAGE);
+    else
+        buffer_add(message, "hardware counters");
     if (kernels < db_number(&analysis->db, "SELECT count(*) FROM kernel", ""))
         buffer_printf(message, " for %.0f kernel%s", kernels, plural(kernels));
     buffer_printf(message, ", so %s", consequence);

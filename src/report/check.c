@@ -25,7 +25,7 @@ static void put_inputs(struct terminal *terminal, struct db *db)
 {
     struct table table = {0};
     table_add_column(&table, "", MAY_SHRINK);
-    table_add_column(&table, "", MAY_SHRINK);
+    table_add_column(&table, "", MAY_SHRINK | IS_CODE);
     sqlite3_stmt *rows =
         db_select(db,
                   "SELECT min(path) AS path, format, count(*) - 1 AS others FROM input"

@@ -133,7 +133,7 @@ static void add_group(struct buffer *text, sqlite3_stmt *group)
                       quantity_count(round(row_number(group, "blocks"))).text);
     if (!isnan(least))
         buffer_printf(text, ", %s", quantity_time(least).text);
-    if (row_number(group, "max_ns") > least)
+    if (strcmp(quantity_time(row_number(group, "max_ns")).text, quantity_time(least).text) != 0)
         buffer_printf(text, " to %s", quantity_time(row_number(group, "max_ns")).text);
 }
 
@@ -193,14 +193,14 @@ void text_put_kernel_facts(struct terminal *terminal, struct db *db, int64_t ker
 bool text_put_lines(struct terminal *terminal, struct db *db, int64_t kernel, int64_t finding)
 {
     struct table table = {0};
-    table_add_column(&table, "", ALIGN_RIGHT | MAY_SHRINK);
-    table_add_column(&table, "", MAY_SHRINK);
+    table_add_column(&table, "", ALIGN_RIGHT | MAY_SHRINK | IS_CODE);
+    table_add_column(&table, "", MAY_SHRINK | HIDE_IF_EMPTY);
     table_add_column(&table, "", ALIGN_RIGHT);
     sqlite3_stmt *rows = select_main_lines(db, kernel, finding);
     while (db_next(db, rows)) {
         const char *text = row_text(rows, "text");
         table_add(&table, STYLE_ACCENT, place_of_line(rows, &table.arena));
-        table_printf(&table, STYLE_PLAIN, "│ %.*s",
+        table_printf(&table, STYLE_PLAIN, "%s%.*s", text ? "│ " : "",
                      SLICE_ARGS(slice_trim(slice_of(text ? text : ""))));
         table_printf(&table, STYLE_DIM, "%s of %s", quantity_share(row_number(rows, "share")).text,
                      finding == INT64_MIN ? "samples" : "the blame");

@@ -75,7 +75,7 @@ void fill_bottleneck_table(struct table *table, struct db *db, int64_t limit)
     table_add_column(table, "kernel", MAY_SHRINK | IS_CODE);
     table_add_column(table, "bottleneck", MAY_SHRINK);
     table_add_column(table, "where", MAY_SHRINK | HIDE_IF_EMPTY | IS_CODE);
-    table_add_column(table, "confidence", HIDE_IF_EMPTY);
+    table_add_column(table, "trust", HIDE_IF_EMPTY);
     for (sqlite3_stmt *rows = select_bottlenecks(db, limit); db_next(db, rows);) {
         double saved = row_number(rows, "saved_ns");
         const char *kernel = row_text(rows, "short_name");

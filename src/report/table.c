@@ -64,6 +64,47 @@ static void fit_columns(struct table *table, size_t room)
     }
 }
 
+// Names that share a long start and end would look the same once clipped. Returns where this one
+// first differs from the most alike in its column, at the start of a word; 0 if clipping keeps
+// that.
+static size_t telling_offset(const struct table *table, size_t column, const char *name,
+                             size_t width)
+{
+    enum { MOST_ROWS_COMPARED = 200 };
+    size_t step = table->columns.count, offset = 0;
+    for (size_t i = column; i < table->cells.count && i < MOST_ROWS_COMPARED * step; i += step) {
+        const char *other = table->cells.items[i].text;
+        size_t same = 0;
+        while (name[same] && name[same] == other[same])
+            same++;
+        offset = name[same] && same > offset ? same : offset;
+    }
+    for (size_t back = 0; back < 4 && back < offset; back++)
+        if (strchr("_<, .", name[offset - back - 1]))
+            return offset - back > width / 2 ? offset - back : 0;
+    return offset > width / 2 && !(name[offset] & 0x80) ? offset : 0;
+}
+
+static void write_cell(const struct table *table, size_t index, struct table_cell cell,
+                       struct terminal *terminal)
+{
+    const struct table_column *column = &table->columns.items[index];
+    size_t end = terminal->column + column->width;
+    if (!(column->flags & IS_CODE) || text_width(cell.text) <= column->width) {
+        terminal_put_start(terminal, cell.style, cell.text, column->width);
+        return;
+    }
+    size_t offset = telling_offset(table, index, cell.text, column->width);
+    if (!offset || text_width(cell.text + offset) < column->width / 3) {
+        terminal_put_clipped(terminal, cell.style, cell.text, column->width);
+        return;
+    }
+    size_t rest = text_width(cell.text + offset), half = column->width / 2;
+    terminal_put_start(terminal, cell.style, cell.text,
+                       column->width - (rest < half ? rest : half));
+    terminal_put_start(terminal, cell.style, cell.text + offset, end - terminal->column);
+}
+
 // The heading when `cells` is NULL.
 static void write_row(const struct table *table, const struct table_cell *cells,
                       struct terminal *terminal, size_t start)
@@ -77,7 +118,7 @@ static void write_row(const struct table *table, const struct table_cell *cells,
         bool is_padded = column->flags & ALIGN_RIGHT && width < column->width;
         if (width) {
             terminal_move_to(terminal, start + (is_padded ? column->width - width : 0));
-            terminal_put_clipped(terminal, cell.style, cell.text, column->width);
+            write_cell(table, i, cell, terminal);
         }
         start += column->width + GAP;
     }

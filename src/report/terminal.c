@@ -114,6 +114,15 @@ void terminal_put_clipped(struct terminal *terminal, enum style style, const cha
         put_slice(terminal, style, rest);
 }
 
+void terminal_put_start(struct terminal *terminal, enum style style, const char *text,
+                        size_t columns)
+{
+    struct slice rest = slice_of(text);
+    bool is_cut = columns && width_of(rest) > columns;
+    put_slice(terminal, style, take_columns(&rest, columns - is_cut));
+    terminal_put(terminal, style, is_cut ? "…" : "");
+}
+
 void terminal_put_wrapped(struct terminal *terminal, enum style style, const char *text,
                           size_t indent)
 {

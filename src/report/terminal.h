@@ -29,6 +29,9 @@ terminal_printf(struct terminal *terminal, enum style style, const char *format,
 // At most `columns` wide; the middle of longer text gives way to an ellipsis.
 void terminal_put_clipped(struct terminal *terminal, enum style style, const char *text,
                           size_t columns);
+// The same, but the end gives way.
+void terminal_put_start(struct terminal *terminal, enum style style, const char *text,
+                        size_t columns);
 // Breaks between words, indenting further lines to `indent`, and ends the line.
 void terminal_put_wrapped(struct terminal *terminal, enum style style, const char *text,
                           size_t indent);

@@ -121,6 +121,16 @@ TEST(text_fits_the_terminal)
     }
 }
 
+TEST(clipped_names_keep_where_they_differ)
+{
+    const char *path =
+        launches_file("long.csv", "generated_attention_forward_1x4_tiles_with_a_long_tail=20 "
+                                  "generated_attention_forward_4x1_tiles_with_a_long_tail=10");
+    const char *out = shell("COLUMNS=60 gpuanalyze %s", path).out;
+    assert_contains(out, "…1x4");
+    assert_contains(out, "…4x1");
+}
+
 TEST(colour_is_only_for_those_who_ask)
 {
     assert_lacks(shell("gpuanalyze " RAW).out, "\033");
@@ -204,6 +214,7 @@ int main(void)
         cmocka_unit_test(strict_trips_only_on_something_missing),
         cmocka_unit_test(input_may_be_piped_and_packed_any_way),
         cmocka_unit_test(text_fits_the_terminal),
+        cmocka_unit_test(clipped_names_keep_where_they_differ),
         cmocka_unit_test(colour_is_only_for_those_who_ask),
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(the_output_file_chooses_the_format_and_is_never_an_input),

@@ -162,6 +162,11 @@ TEST(realistic_kernels_of_set_b)
     assert_score(score_exports("set-b"), 19, 10, 15, 8);
 }
 
+TEST(held_out_kernels_of_set_c)
+{
+    assert_score(score_exports("set-c"), 19, 10, 15, 8);
+}
+
 TEST(less_obvious_kernels_of_set_d)
 {
     assert_score(score_exports("set-d"), 18, 13, 14, 8);
@@ -175,6 +180,7 @@ int main(void)
         cmocka_unit_test(a_details_page_gives_fewer_verdicts_and_no_wrong_one_with_confidence),
         cmocka_unit_test(realistic_kernels_of_set_a),
         cmocka_unit_test(realistic_kernels_of_set_b),
+        cmocka_unit_test(held_out_kernels_of_set_c),
         cmocka_unit_test(less_obvious_kernels_of_set_d),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -141,6 +141,9 @@ TEST(a_gate_that_can_check_nothing_does_not_pass)
     assert_int_equal(outcome.status, 1);
     assert_contains(outcome.err, "not_checked");
     assert_int_equal(shell("gpuanalyze " BEFORE " --fail-on host_bound").status, 1);
+    assert_int_equal(
+        shell("gpuanalyze testdata/timelines/gpu-bound.json.gz --fail-on dram_bandwidth").status,
+        1);
 }
 
 TEST(a_cause_gate_looks_at_the_later_run)
