@@ -136,7 +136,7 @@ static const struct html_query DIAGNOSIS_QUERIES[] = {
                  " fix, place, symptoms FROM finding WHERE kernel_id IS ?1 ORDER BY id"},
     {"evidence",
      "SELECT finding_id, name, value, unit FROM finding JOIN evidence ON finding_id = id"
-     " WHERE kernel_id IS ?1 ORDER BY evidence.rowid"},
+     " WHERE kernel_id IS ?1 AND value IS NOT NULL ORDER BY evidence.rowid"},
     {"lines", "SELECT finding_id, breakdown_id, file, line, address, " BRIEF(
                   "text") " AS text, share"
                           " FROM blamed_line WHERE kernel_id IS ?1 ORDER BY share DESC"},

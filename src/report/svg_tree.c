@@ -33,9 +33,12 @@ void describe_kernel(sqlite3_stmt *kernel, struct buffer *out)
 void describe_node(struct db *db, int64_t kernel, sqlite3_stmt *node, struct buffer *out)
 {
     sqlite3_stmt *advice =
-        db_select(db, "SELECT fix FROM finding WHERE id = ?", "i", row_integer(node, "finding_id"));
+        db_select(db,
+                  "SELECT 'Fix' || coalesce(' at ' || place, '') || ': ' || fix AS text"
+                  " FROM finding WHERE id = ?",
+                  "i", row_integer(node, "finding_id"));
     while (db_next(db, advice))
-        add_paragraph(out, "Fix: %s", row_text(advice, "fix"));
+        add_paragraph(out, "%s", row_text(advice, "text"));
     if (!row_integer(node, "is_notable"))
         return;
     if (row_text(node, "note"))

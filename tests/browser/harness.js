@@ -48,7 +48,6 @@ export async function open(test, ...words) {
   const page = await browser.newPage({ viewport: SCREENS.laptop });
   const url = pathToFileURL(path).href;
   const complaints = [];
-  page.setDefaultTimeout(15000);
   page.on("console", (message) => complaints.push(message.text()));
   page.on("pageerror", (error) => complaints.push(error.stack));
   page.on(

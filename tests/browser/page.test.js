@@ -227,6 +227,8 @@ test("markup and long names in a trace stay text", async (t) => {
 test("markup, invalid UTF-8 and long names in kernels stay text", async (t) => {
   const names = [`${HOSTILE}\u0001`, LONG_NAME];
   const { page } = await open(t, scratchFile("names.csv", counterTable(names, 20)));
+  await page.getByRole("button", { name: /warning/ }).click();
+  assert.match(await card(page, "not-checked").innerText(), /Not checked: /);
   await assertTidy(page, "names");
   await openKernel(page);
   for (const [i, name] of names.entries()) {

@@ -145,6 +145,7 @@ function comparisonPage({ runs, comparison }) {
       "heading",
       html("h1", "", "Before and after"),
       sideBySide(runs, (run) => [html("b", "", runTitle(run)), runFacts(run)]),
+      warningsNotice(comparison, "warnings"),
     ),
     comparison.totals.length + comparison.gates.length > 0 &&
       html(

@@ -128,7 +128,13 @@ function treeView(subject) {
           "div",
           { class: "remarks", style: `--depth:${node.depth}` },
           node.note && hint(node.note),
-          advice && html("p", "leaf-advice", html("b", "", `${advice.title}. `), advice.fix),
+          advice &&
+            html(
+              "p",
+              "leaf-advice",
+              html("b", "", `${advice.title}${advice.place ? ` at ${advice.place}` : ""}. `),
+              advice.fix,
+            ),
           blamed,
         );
       const attributes = {

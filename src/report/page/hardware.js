@@ -43,7 +43,7 @@ function memoryChartView(subject) {
   function figure(id, label) {
     const metric = find(id);
     const value = metric
-      ? html("b", "", formatValue(metric.avg, metric.unit))
+      ? html("b", "", formatValue(metric.avg, label.endsWith(metric.unit) ? "" : metric.unit))
       : html("em", "", "not collected");
     return html(
       "span",

@@ -9,7 +9,7 @@ function kernelFigures(subject) {
     figures([
       ["Time", formatTime(kernel.time_ns)],
       ["Of kernel time", formatShare(kernel.time_share)],
-      ["Launches", formatCount(kernel.dispatches)],
+      ["Launches", formatCount(kernel.dispatches || null)],
       ["Each", several && `${formatTime(kernel.min_ns)} to ${formatTime(kernel.max_ns)}`],
       ["First bottleneck", !diagnosis && kernel.cause],
     ]),

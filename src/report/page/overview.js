@@ -85,7 +85,7 @@ function bottlenecksView(run) {
               : formatTime(row.saved_ns),
           ),
       },
-      {
+      most > 0 && {
         title: "Of the run",
         style: "meter optional",
         cell: (row) =>
@@ -146,6 +146,8 @@ function timeView(run) {
 /** @param {Run} run */
 function kernelTable(run) {
   if (!run.kernels.length) return null;
+  const isTimed = run.kernels.some((kernel) => kernel.time_ns !== null);
+  const isJudged = run.kernels.some((kernel) => kernel.cause !== null);
   return table(
     [
       {
@@ -154,8 +156,13 @@ function kernelTable(run) {
         key: (k) => k.short_name.toLowerCase(),
         cell: (k) => kernelLink(run, k.id),
       },
-      { title: "Time", style: "number", key: (k) => k.time_ns, cell: (k) => formatTime(k.time_ns) },
-      {
+      isTimed && {
+        title: "Time",
+        style: "number",
+        key: (k) => k.time_ns,
+        cell: (k) => formatTime(k.time_ns),
+      },
+      isTimed && {
         title: "Share",
         style: "meter optional",
         cell: (k) => html("span", "", bar(k.time_share), formatShare(k.time_share)),
@@ -164,15 +171,16 @@ function kernelTable(run) {
         title: "Launches",
         style: "number optional",
         key: (k) => k.dispatches,
-        cell: (k) => formatCount(k.dispatches),
+        cell: (k) => formatCount(k.dispatches || null),
       },
-      {
-        title: "Could save",
-        style: "number",
-        key: (k) => k.saved_ns,
-        cell: (k) => k.cause && formatTime(k.saved_ns),
-      },
-      {
+      isTimed &&
+        isJudged && {
+          title: "Could save",
+          style: "number",
+          key: (k) => k.saved_ns,
+          cell: (k) => k.cause && formatTime(k.saved_ns),
+        },
+      isJudged && {
         title: "First bottleneck",
         style: "wide optional",
         key: (k) => k.cause,
@@ -246,6 +254,18 @@ function diagnosticsView(run) {
   return [list, more];
 }
 
+/** Doubts about the data belong on the first screen. @param {Notes} notes @param {string} id of the card that lists them */
+function warningsNotice({ diagnostics }, id) {
+  const count = diagnostics.filter((row) => row.severity !== "note").length;
+  const show = () => required(`[data-card="${id}"]`).scrollIntoView();
+  return (
+    count > 0 &&
+    button(`${counted(count, "warning")}: data is missing or doubtful ↓`, show, {
+      class: "warnings",
+    })
+  );
+}
+
 /** @param {Run} run */
 function summarisedView(run) {
   return (
@@ -265,7 +285,13 @@ const SUMMARISED_TITLE = "What this page summarises";
 function overviewPage({ runs }) {
   const [run] = runs;
   return [
-    html("div", "heading", html("h1", "", runTitle(run)), runFacts(run)),
+    html(
+      "div",
+      "heading",
+      html("h1", "", runTitle(run)),
+      runFacts(run),
+      warningsNotice(run, "not-checked"),
+    ),
     fixFirstCard(run),
     sidesCard("bottlenecks", "Bottlenecks", runs, bottlenecksView),
     sidesCard("time", "Where the time goes", runs, timeView),
