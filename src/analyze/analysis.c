@@ -46,7 +46,7 @@ static void add_launch(struct analysis *analysis, const struct dispatch *dispatc
     groups_add(&analysis->groups, dispatch, from_timeline, values, count);
     if (analysis->options.with_detail)
         launch_times_add(&analysis->launch_metrics, dispatch, from_timeline);
-    if (analysis->options.with_panels && !from_timeline)
+    if (analysis->options.with_panels && !analysis->options.means_suffice && !from_timeline)
         launch_metrics_add(analysis, engine, dispatch, values, count);
 }
 

@@ -1,5 +1,6 @@
 #include "api/pipeline.h"
 
+#include "base/memory.h"
 #include "import/import.h"
 #include "store/dispatches.h"
 #include "store/raw.h"
@@ -9,6 +10,9 @@ struct recorder {
     struct analysis *analysis;
     struct run_consumer next;
     struct dispatch_store store;
+    const char *const *paths;
+    size_t path_count;
+    bool imported;
 };
 
 static void record_dispatch(void *context, const struct dispatch *given, const double *values,
@@ -31,19 +35,37 @@ static bool want_every_counter(void *context, const char *counter)
     return true;
 }
 
+static void import_into_store(void *context)
+{
+    struct recorder *recorder = context;
+    struct analysis *analysis = recorder->analysis;
+    recorder->imported = import_paths(&analysis->run, recorder->paths, recorder->path_count,
+                                      &analysis->options.progress);
+    dispatch_store_finish(&recorder->store);
+}
+
 static bool import_and_record(struct analysis *analysis, const char *const *paths, size_t count)
 {
     struct run *run = &analysis->run;
-    struct recorder recorder = {analysis, run->consumer, {.db = &analysis->db, .run = run}};
+    struct recorder recorder = {
+        .analysis = analysis,
+        .next = run->consumer,
+        .store = {.db = &analysis->db,
+                  .run = run,
+                  .has_db_to_itself = !analysis->options.with_each_dispatch},
+        .paths = paths,
+        .path_count = count};
     run->consumer = (struct run_consumer){want_every_counter, record_dispatch, &recorder};
-    bool imported = import_paths(run, paths, count, &analysis->options.progress);
+    if (!memory_guard(import_into_store, &recorder)) {
+        dispatch_store_stop(&recorder.store);
+        memory_exhausted();
+    }
     run->consumer = recorder.next;
-    dispatch_store_finish(&recorder.store);
     VEC_EACH (process, &run->trace.processes)
         process->rank = analysis->options.rank ? *analysis->options.rank : process->rank;
-    if (imported)
+    if (recorder.imported)
         store_raw_run(&analysis->db, run);
-    return imported;
+    return recorder.imported;
 }
 
 bool analyse_paths(struct analysis *analysis, const char *const *paths, size_t count,

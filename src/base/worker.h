@@ -5,8 +5,8 @@
 struct worker;
 
 __attribute__((returns_nonnull)) struct worker *worker_open(void);
-// Until worker_wait, the job has its context to itself. It must not reach into the caller's stack,
-// which is unwound if the caller runs out of memory.
+// Until worker_wait, the job has its context to itself. Running out of memory unwinds the
+// caller's stack, so a context there needs a memory_guard that closes the worker.
 void worker_start(struct worker *worker, void (*job)(void *context), void *context);
 // Returns when no job is under way. If the job ran out of memory, so does the caller.
 void worker_wait(struct worker *worker);

@@ -58,6 +58,7 @@ enum exit_status run_diff(struct arguments *arguments)
     struct analysis_options options = arguments->analysis;
     options.with_panels = true;
     options.with_detail = writer->needs & NEEDS_DETAIL;
+    options.means_suffice = !options.with_detail;
     struct analysis runs[2];
     size_t opened = 0;
     bool analysed = true;

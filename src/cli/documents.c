@@ -107,5 +107,6 @@ enum exit_status run_metrics(struct arguments *arguments)
 
 enum exit_status run_check(struct arguments *arguments)
 {
+    arguments->analysis.means_suffice = true;
     return run_document(arguments);
 }

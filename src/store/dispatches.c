@@ -3,9 +3,18 @@
 #include <ctype.h>
 
 #include "base/memory.h"
+#include "base/worker.h"
 
 // SQLite allows 2,000 columns and 64 tables in a join. Two full tables fit in the view.
 enum { TABLE_COUNTERS = 990, VIEW_COUNTERS = 2 * TABLE_COUNTERS, VIEW_TABLES = 60 };
+
+// Half a megabyte or so, which stays in the cache and is worth waking a thread for.
+enum { BATCH_VALUES = 65536, BATCH_DISPATCHES = 2048 };
+
+struct batched_dispatch {
+    struct dispatch dispatch;
+    size_t first_value, value_count;
+};
 
 // Counters that arrived together, in consecutive slots.
 struct counter_table {
@@ -123,8 +132,8 @@ static void insert_counters(struct dispatch_store *store, const struct counter_t
         db_next(store->db, table->insert);
 }
 
-void dispatch_store_add(struct dispatch_store *store, const struct dispatch *dispatch,
-                        const double *values, size_t count)
+static void insert_dispatch(struct dispatch_store *store, const struct dispatch *dispatch,
+                            const double *values, size_t count)
 {
     db_run(store->db, "INSERT INTO dispatch VALUES (?,?,?,?, ?,?,?, ?,?,?,?,?, ?,?,?,?,?,?,?)",
            "iuuuiiidddddddddddd", store->count, dispatch->kernel, dispatch->device,
@@ -133,11 +142,56 @@ void dispatch_store_add(struct dispatch_store *store, const struct dispatch *dis
            dispatch->resolution_ns, dispatch->blocks, dispatch->block_size, dispatch->shared_bytes,
            dispatch->scratch_bytes, dispatch->registers, dispatch->accum_registers,
            dispatch->scalar_registers);
-    add_tables(store);
     VEC_EACH (table, &store->tables)
         if (table->first_slot < count && !db_error(store->db))
             insert_counters(store, table, values, count);
     store->count++;
+}
+
+static void write_batch(void *context)
+{
+    struct dispatch_store *store = context;
+    struct dispatch_batch *batch = &store->writing;
+    VEC_EACH (row, &batch->dispatches)
+        insert_dispatch(store, &row->dispatch, batch->values.items + row->first_value,
+                        row->value_count);
+    batch->dispatches.count = batch->values.count = 0;
+}
+
+static void hand_over_batch(struct dispatch_store *store)
+{
+    if (store->worker)
+        worker_wait(store->worker);
+    add_tables(store);
+    struct dispatch_batch emptied = store->writing;
+    store->writing = store->filling;
+    store->filling = emptied;
+    if (store->worker)
+        worker_start(store->worker, write_batch, store);
+    else
+        write_batch(store);
+}
+
+void dispatch_store_add(struct dispatch_store *store, const struct dispatch *dispatch,
+                        const double *values, size_t count)
+{
+    struct dispatch_batch *batch = &store->filling;
+    VEC_PUSH(&batch->dispatches, (struct batched_dispatch){*dispatch, batch->values.count, count});
+    VEC_RESERVE(&batch->values, batch->values.count + count);
+    if (count)
+        memcpy(batch->values.items + batch->values.count, values, count * sizeof *values);
+    batch->values.count += count;
+    if (batch->values.count < BATCH_VALUES && batch->dispatches.count < BATCH_DISPATCHES)
+        return;
+    if (store->has_db_to_itself && !store->worker)
+        store->worker = worker_open();
+    hand_over_batch(store);
+}
+
+void dispatch_store_stop(struct dispatch_store *store)
+{
+    worker_close(store->worker);
+    store->worker = NULL;
 }
 
 static void add_view(struct dispatch_store *store)
@@ -167,11 +221,18 @@ static void add_view(struct dispatch_store *store)
 
 void dispatch_store_finish(struct dispatch_store *store)
 {
-    add_tables(store);
+    if (store->worker)
+        worker_wait(store->worker);
+    dispatch_store_stop(store);
+    hand_over_batch(store);
     add_view(store);
     VEC_EACH (table, &store->tables)
         free(table->columns);
     VEC_FREE(&store->tables);
+    VEC_FREE(&store->filling.dispatches);
+    VEC_FREE(&store->filling.values);
+    VEC_FREE(&store->writing.dispatches);
+    VEC_FREE(&store->writing.values);
     VEC_FREE(&store->bound);
     intern_free(&store->column_keys);
 }

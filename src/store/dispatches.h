@@ -4,10 +4,20 @@
 #include "model/run.h"
 #include "store/db.h"
 
-// Set `db` and `run`, and zero the rest.
+struct dispatch_batch {
+    VEC(struct batched_dispatch) dispatches;
+    VEC(double) values;
+};
+
+// Set the first three, and zero the rest.
 struct dispatch_store {
     struct db *db;
     const struct run *run;
+    // Nothing else uses the database until the store stops, so a second thread may write it.
+    bool has_db_to_itself;
+
+    struct worker *worker;
+    struct dispatch_batch filling, writing;
     int64_t count;
     VEC(struct counter_table) tables;
     VEC(double) bound;         // by slot: what its table's statement holds
@@ -16,5 +26,7 @@ struct dispatch_store {
 
 void dispatch_store_add(struct dispatch_store *store, const struct dispatch *dispatch,
                         const double *values, size_t count);
+// Ends the second thread. This must come before running out of memory unwinds past the store.
+void dispatch_store_stop(struct dispatch_store *store);
 // Adds the view `counters`, and frees the store.
 void dispatch_store_finish(struct dispatch_store *store);

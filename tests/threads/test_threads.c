@@ -158,6 +158,28 @@ TEST(output_does_not_depend_on_the_threads)
     }
 }
 
+TEST(a_stored_run_does_not_depend_on_the_threads)
+{
+    enum { DISPATCHES = 10000 }; // several batches
+    struct buffer table = {0};
+    buffer_add(&table, "Index,KernelName,BeginNs,EndNs,SQ_WAVES\n");
+    for (int i = 0; i < DISPATCHES; i++)
+        buffer_printf(&table, "%d,k%d,%d,%d,%d\n", i, i % 3, 1000 * i, 1000 * i + 900, i);
+    const char *path = scratch_bytes("run/pmc_perf.csv", buffer_slice(&table));
+    buffer_free(&table);
+    for (size_t i = 0; i < COUNT_OF(THREAD_COUNTS); i++) {
+        struct outcome import =
+            shell("export GPUANALYZE_THREADS=%s; gpuanalyze import %s -o %s.%zu", THREAD_COUNTS[i],
+                  path, path, i);
+        assert_int_equal(import.status, 0);
+    }
+    assert_int_equal(shell("cmp %s.0 %s.1", path, path).status, 0);
+    struct outcome query = shell(
+        "gpuanalyze query 'SELECT count(*) FROM counters WHERE SQ_WAVES = number' %s --format csv",
+        path);
+    assert_contains(query.out, format_text("%d", DISPATCHES));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -165,6 +187,7 @@ int main(void)
         cmocka_unit_test(a_job_that_runs_out_of_memory_unwinds_the_caller),
         cmocka_unit_test(reading_ahead_gives_every_byte_and_every_fault),
         cmocka_unit_test(output_does_not_depend_on_the_threads),
+        cmocka_unit_test(a_stored_run_does_not_depend_on_the_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

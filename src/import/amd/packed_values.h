@@ -1,4 +1,4 @@
-// Counter values in a spool, without loss. Most are whole and under 2^32, and take four bytes; the
+// Counter values in a spool, without loss. Most are whole and under 2^31, and take four bytes; the
 // others leave a mark there and follow in full. A zeroed packer is ready.
 #pragma once
 
@@ -6,7 +6,7 @@
 #include "import/amd/spool.h"
 
 struct packer {
-    VEC(uint32_t) words;
+    VEC(int32_t) words;
     VEC(double) others;
 };
 

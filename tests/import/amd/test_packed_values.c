@@ -6,7 +6,7 @@
 
 TEST(values_come_back_exactly)
 {
-    const double values[] = {0,      1,          0.5,      -1,    0x1p32 - 2, 0x1p32 - 1,
+    const double values[] = {0,      1,          0.5,      -1,    0x1p31 - 2, 0x1p31 - 1,
                              0x1p32, 0x1p52 + 3, INFINITY, 1e300, NAN,        7};
     struct packer packer = {0};
     struct spool spool = {0};
