@@ -14,10 +14,10 @@ static enum exit_status answer(struct arguments *arguments, struct analysis *ana
             ? write_document(arguments, analysis, writer)
             : fail_with(arguments, "query", &faults);
     arguments->report.query = NULL;
-    // A table of text has no place for these either.
-    if (status != EXIT_UNUSABLE && strstr("text markdown", writer->format) &&
-        diagnostics_count(&analysis->run.diagnostics, SEVERITY_WARNING))
-        print_diagnostics(arguments, &analysis->db);
+    size_t warnings = diagnostics_count(&analysis->run.diagnostics, SEVERITY_WARNING);
+    if (status == EXIT_ANSWERED && warnings && strstr("text markdown", writer->format))
+        fputs("warning: the run has missing or doubtful data; `gpuanalyze check` says what\n",
+              stderr);
     query_result_free(&result);
     diagnostics_free(&faults);
     return status;
