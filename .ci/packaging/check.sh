@@ -28,9 +28,9 @@ try() {
     echo "The $1 installs and runs."
 }
 
-# try_source NAME DIRECTORY. The build is unoptimised, for speed, and is gone before the program runs.
+# try_source NAME DIRECTORY. The source tree is gone before the program runs.
 try_source() {
-    make -s -C "$2" install BUILD=build CFLAGS=-O0 PREFIX="$scratch/$2-prefix" DESTDIR=
+    make -s -C "$2" install BUILD=build PREFIX="$scratch/$2-prefix" DESTDIR=
     rm -rf "$2"
     try "$1" "$2-prefix"
 }
