@@ -47,8 +47,7 @@ pack_static() {
     static=$name-linux-$(uname -m)
     rm -rf "${work:?}/$static"
     install -D "$work/gpuanalyze" "$work/$static/bin/gpuanalyze"
-    cp -R "$work/root/usr/share" LICENSE README.md "$work/$static"
-    rm -rf "${work:?}/$static/share/pkgconfig"
+    cp -R "$work/root/usr/share" LICENSE README.md docs "$work/$static"
     write_notices "$work/$static/third-party"
     archive "$static.tar.gz" --directory "$work" "$static"
 }
@@ -66,8 +65,10 @@ pack_debian() {
     architecture=$(dpkg --print-architecture)
     documents=$root/usr/share/doc/gpuanalyze
     install -d "$root/DEBIAN" "$documents"
-    rm -f "$documents/LICENSE"
+    cp -R README.md docs "$documents"
     install -m 644 LICENSE "$documents/copyright"
+    # Debian's zsh looks for a package's completions under this name.
+    mv "$root/usr/share/zsh/site-functions" "$root/usr/share/zsh/vendor-completions"
     find "$root/usr/share/man" -type f -exec gzip -9n {} +
     find "$root/usr/lib" -name '*.a' -exec strip --strip-debug {} +
     find "$root/usr/lib" -type f -exec chmod 644 {} +
