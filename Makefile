@@ -8,6 +8,9 @@ BUILD   ?= build
 PREFIX  ?= /usr/local
 CFLAGS  ?= -O2 -g
 
+# Only bash expands the tilde in `make install PREFIX=~/.local`.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
+
 ifeq ($(origin CC),default)
 CC := gcc
 endif
