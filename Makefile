@@ -55,8 +55,8 @@ demo: $(BUILD)/gpuanalyze
 	@printf '\n$$ %s\n\n' '$< $(DEMO_PROFILE)'
 	@$< $(DEMO_PROFILE)
 
-# Everything that compiles waits for this, and so for `deps` where that is asked for too.
-$(BUILD)/dependencies-found: | $(filter deps,$(MAKECMDGOALS))
+# Everything that compiles waits for this, and so for any `deps` target that is asked for too.
+$(BUILD)/dependencies-found: | $(filter deps%,$(MAKECMDGOALS))
 	@CC='$(CC)' .ci/deps.sh verify
 	@mkdir -p $(@D) && touch $@
 

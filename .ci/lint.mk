@@ -17,7 +17,7 @@ lint: lint-page $(LINTS)
 deps-lint: deps
 	@.ci/deps.sh install clang-format clang-tidy shellcheck flake8 mypy mandoc
 
-$(LINTS) $(TIDY_STAMPS): | $(filter deps-lint,$(MAKECMDGOALS))
+$(LINTS): | $(filter deps-lint,$(MAKECMDGOALS))
 
 format:
 	$(CLANG_FORMAT) -i $(C_FILES)
