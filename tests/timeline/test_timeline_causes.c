@@ -1,4 +1,4 @@
-// The whole-run analysis, on traces written here and on a recorded one.
+// The whole-run analysis, on traces written here and on recorded ones.
 #include "support/support.h"
 
 #include "support/command.h"
@@ -165,6 +165,21 @@ TEST(a_recorded_training_loop_has_no_large_whole_run_cause)
         assert_true(number_at(finding, "saved_ns") < 0.1 * window_ns);
 }
 
+TEST(recorded_traces_lead_with_their_planted_cause)
+{
+    static const char *const cases[][2] = {{"launch", "launch_overhead"},
+                                           {"copy", "transfers"},
+                                           {"host", "host_bound"},
+                                           {"sync", "synchronization"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(text_at(run_json("testdata/timelines/%s-bound.json.gz", cases[i][0]),
+                                    "bottlenecks.0.cause"),
+                            cases[i][1]);
+    assert_contains(
+        text_at(run_json("testdata/timelines/host-bound.json.gz"), "bottlenecks.0.place"),
+        "load_batch");
+}
+
 TEST(idling_with_no_calls_gets_a_warning_and_no_verdict)
 {
     struct kineto trace = {0};
@@ -266,6 +281,7 @@ int main(void)
         cmocka_unit_test(a_wait_after_each_kernel_is_synchronization),
         cmocka_unit_test(collectives_are_found_in_every_spelling),
         cmocka_unit_test(a_recorded_training_loop_has_no_large_whole_run_cause),
+        cmocka_unit_test(recorded_traces_lead_with_their_planted_cause),
         cmocka_unit_test(idling_with_no_calls_gets_a_warning_and_no_verdict),
         cmocka_unit_test(the_profilers_own_pause_is_no_bottleneck),
         cmocka_unit_test(a_range_takes_the_work_launched_inside_it),
