@@ -42,6 +42,8 @@ TEST(every_document_follows_its_schema)
     assert_valid("check", WORKLOAD, TRACE, "absent");
     assert_valid("explain", "bank_conflicts", "l2_hit_rate", "", "no_such_name");
     assert_valid("recipe", "nvidia", "gfx942", "no_such_gpu");
+    assert_valid("query", "'SELECT * FROM kernel' " WORKLOAD, "nonsense " WORKLOAD);
+    assert_valid("import", format_text(WORKLOAD " -o %s", scratch_path("run.db")));
 }
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
