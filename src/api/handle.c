@@ -60,8 +60,8 @@ static gpuanalyze_status add_path(struct call *call)
     return GPUANALYZE_OK;
 }
 
-static gpuanalyze_status set_analysis_option(gpuanalyze_run *run, const char *name,
-                                             const char *value)
+__attribute__((nonnull)) static gpuanalyze_status
+set_analysis_option(gpuanalyze_run *run, const char *name, const char *value)
 {
     struct analysis_options *options = &run->options;
     const char **member = !strcmp(name, "kernel")     ? &options->kernel_pattern

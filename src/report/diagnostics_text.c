@@ -78,7 +78,7 @@ void text_put_diagnostics(struct terminal *terminal, struct db *db, bool in_full
         if (in_full || !slice_starts_with(slice_of(row_text(rows, "message")), "lacks "))
             put_items(terminal, db, rows, "missing", "Missing: ", in_full ? SIZE_MAX : FEW_NAMES);
         put_items(terminal, db, rows, "skipped",
-                  "Not checked: ", in_full ? SIZE_MAX : 3 * FEW_NAMES);
+                  "Not checked: ", in_full ? SIZE_MAX : (size_t)3 * FEW_NAMES);
         if (row_text(rows, "fix"))
             put_fix(terminal, row_text(rows, "fix"), in_full);
     }

@@ -63,7 +63,8 @@ static void score_after(struct metric_changes *changes, struct db *db, int64_t k
             traffic = fmax(traffic, changes->list.items[i].value[0]);
     for (sqlite3_stmt *rows = select_metrics(db, kernel); db_next(db, rows);) {
         uint32_t id = intern_find(&changes->ids, slice_of(text_at(rows, ID)));
-        if (id == NO_ID || strcmp(changes->list.items[id].unit, text_at(rows, UNIT)) != 0)
+        if (id >= changes->list.count ||
+            strcmp(changes->list.items[id].unit, text_at(rows, UNIT)) != 0)
             continue;
         struct metric_change *change = &changes->list.items[id];
         change->value[1] = sqlite3_column_double(rows, VALUE);
