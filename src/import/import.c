@@ -2,6 +2,7 @@
 
 #include "import/importer.h"
 #include "import/nvidia/captures.h"
+#include "import/nvidia/passes.h"
 #include "import/timeline/repeats.h"
 #include "import/walk.h"
 #include "read/foreign_db.h"
@@ -131,6 +132,15 @@ static void run_importer(struct import *import, const struct importer *importer)
     VEC_FREE(&own);
 }
 
+static bool may_hold_nvidia_passes(const struct import *import)
+{
+    size_t files = 0;
+    VEC_EACH (input, &import->inputs)
+        files +=
+            input->importer == &ncu_report_importer || input->importer == &nvidia_printed_importer;
+    return files > 1;
+}
+
 bool import_paths(struct run *run, const char *const *paths, size_t count,
                   const struct import_progress *progress)
 {
@@ -138,8 +148,10 @@ bool import_paths(struct run *run, const char *const *paths, size_t count,
     struct file_list list = {0};
     for (size_t i = 0; i < count; i++)
         probe_argument(&import, &list, paths[i]);
+    struct held_launches *held = may_hold_nvidia_passes(&import) ? passes_hold(run) : NULL;
     for (size_t i = 0; importers[i]; i++)
         run_importer(&import, importers[i]);
+    passes_release(held);
     drop_repeated_processes(run);
     captures_check_directories(run);
     run_forget_captures(run);

@@ -132,6 +132,9 @@ void run_forget_captures(struct run *run)
     VEC_EACH (file, &run->capture_files)
         VEC_FREE(&file->marks);
     VEC_FREE(&run->capture_files);
+    VEC_EACH (set, &run->metric_sets)
+        intern_free(set);
+    VEC_FREE(&run->metric_sets);
     run->reading = (struct capture_file){0};
 }
 

@@ -47,6 +47,7 @@ struct capture_file {
     const char *path, *argument; // as in struct input
     int64_t process;             // or NO_NUMBER
     bool is_repeat;              // of an earlier file
+    uint32_t metric_set;         // in run.metric_sets, from 1; 0 if it has no metric
     VEC(struct launch_mark) marks;
 };
 
@@ -78,6 +79,7 @@ struct run {
     // Only while importing.
     struct capture_file reading; // the file opened last, with no marks
     VEC(struct capture_file) capture_files;
+    VEC(struct intern) metric_sets;
 
     struct intern names; // of ranges, events, tracks and frames
     struct sites sites;

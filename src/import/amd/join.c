@@ -158,11 +158,5 @@ void join_passes(struct passes *passes, const char *place, int64_t rank)
             "--iteration-multiplexing");
     if (join.untimed)
         report_untimed(&join);
-    if (passes->spool.error)
-        diagnostic_set_fix(
-            diagnostics,
-            diagnose(diagnostics, SEVERITY_ERROR, "unreadable", place, 0,
-                     "cannot keep the counters in a temporary file for the join: %s",
-                     strerror(passes->spool.error)),
-            "set TMPDIR to a directory with about as much room as the profile takes");
+    spool_report_error(&passes->spool, diagnostics, place);
 }

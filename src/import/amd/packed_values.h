@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/vec.h"
-#include "import/amd/spool.h"
+#include "import/spool.h"
 
 struct packer {
     VEC(int32_t) words;

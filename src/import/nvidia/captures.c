@@ -52,12 +52,47 @@ static bool is_same_capture(const struct run *run, const struct capture_file *ea
     return shares_launch;
 }
 
+static bool is_measured(struct slice metric)
+{
+    return slice_find(metric, "__") && !slice_starts_with(metric, "launch__");
+}
+
+// One command gives ranks a few different metrics, by their links and the opcodes that they ran.
+static bool are_alike(const struct intern *a, const struct intern *b)
+{
+    const double least_shared = 0.9;
+    uint32_t shared = 0;
+    VEC_EACH (name, &a->keys)
+        shared += intern_find(b, *name) != NO_ID;
+    return shared >= least_shared * fmax(intern_count(a), intern_count(b));
+}
+
+void captures_note_metrics(struct run *run, const struct intern *metrics)
+{
+    if (!run->capture_files.count || VEC_LAST(&run->capture_files)->path != run->reading.path)
+        return;
+    struct intern measured = {0};
+    VEC_EACH (name, &metrics->keys)
+        if (is_measured(*name) && !slice_find(*name, "["))
+            intern_add(&measured, *name);
+    if (!intern_count(&measured))
+        return;
+    uint32_t set = 0;
+    while (set < run->metric_sets.count && !are_alike(&measured, &run->metric_sets.items[set]))
+        set++;
+    if (set == run->metric_sets.count)
+        VEC_PUSH(&run->metric_sets, measured);
+    else
+        intern_free(&measured);
+    VEC_LAST(&run->capture_files)->metric_set = set + 1;
+}
+
 // A poorer form of a capture has hardly a metric that the richer lacks; a second pass has many.
 static bool has_mostly_new_metrics(const struct run *run, const struct run *rehearsal)
 {
     size_t known = 0, unknown = 0;
     VEC_EACH (name, &rehearsal->counter_names.keys) {
-        if (!slice_find(*name, "__") || slice_starts_with(*name, "launch__"))
+        if (!is_measured(*name))
             continue;
         if (intern_find(&run->counter_names, *name) == NO_ID)
             unknown++;

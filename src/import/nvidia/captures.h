@@ -15,5 +15,7 @@ struct repeats {
 void captures_find_original(struct run *run, const struct run *rehearsal, struct repeats *repeats);
 // Counts the launch if it is one.
 bool captures_is_repeat(struct repeats *repeats, const struct dispatch *dispatch);
+// Records which metrics the file in hand has, once its launches are read.
+void captures_note_metrics(struct run *run, const struct intern *metrics);
 // Reports an error for each directory in which several captures were found.
 void captures_check_directories(struct run *run);

@@ -242,6 +242,16 @@ static void fill_row(struct launch *launch)
     }
 }
 
+// These results span several launches, of which their launch metrics describe only one.
+static void mark_if_range(struct launch *launch)
+{
+    static const struct unit none = {1, ""};
+    struct slice name =
+        slice_of(launch->page->run->kernel_names.items[launch->now.dispatch.kernel]);
+    if (slice_is(name, "range") || slice_is(name, "graph") || slice_is(name, "cmdlist"))
+        launch_set_value(launch, launch_metric(launch, slice_of("result.is_range"), &none), 1);
+}
+
 void launch_end(struct launch *launch)
 {
     if (!launch->now.is_open)
@@ -251,6 +261,7 @@ void launch_end(struct launch *launch)
     describe_dispatch(launch);
     if (captures_is_repeat(&page->repeats, &launch->now.dispatch))
         return;
+    mark_if_range(launch);
     fill_row(launch);
     page->launches++;
     page->has_counters |= launch->now.values.count > 0;
@@ -303,6 +314,7 @@ void launch_free(struct launch *launch)
 {
     while (launch_resume_next(launch))
         continue;
+    captures_note_metrics(launch->page->run, &launch->metric_names);
     free_record(&launch->now);
     intern_free(&launch->metric_names);
     VEC_FREE(&launch->metrics);

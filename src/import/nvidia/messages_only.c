@@ -11,22 +11,32 @@ static bool is_message(struct slice line)
            slice_matches(line, "========*: *nvprof*");
 }
 
+// The source page as plain text, which wraps its titles and cuts its cells.
+static bool is_source_text_header(struct slice line)
+{
+    return (slice_drop_prefix(&line, "Address ") || slice_drop_prefix(&line, "Line No ")) &&
+           slice_starts_with(slice_trim(line), "Source  ");
+}
+
 static struct slice find(struct slice head)
 {
-    return find_line(head, "==", is_message);
+    struct slice header = find_line(head, "Source  ", is_source_text_header);
+    return header.length ? header : find_line(head, "==", is_message);
 }
 
 static void read_page(struct page *page)
 {
-    bool lacks_line_table = false;
+    bool lacks_line_table = false, is_source_text = false;
     for (struct slice line; source_take_line(page->source, &line);) {
         if (slice_find(line, "==WARNING== No lineinfo"))
             lacks_line_table = true;
+        else if (is_source_text_header(line))
+            is_source_text = true;
         else
             page_take_message(page, line);
     }
-    if (lacks_line_table) {
-        source_report_gap(page, GAP_NO_LINE_TABLE);
+    if (lacks_line_table || is_source_text) {
+        source_report_gap(page, lacks_line_table ? GAP_NO_LINE_TABLE : GAP_PLAIN_TEXT);
         page->is_explained = true;
     }
 }

@@ -98,6 +98,10 @@ static const struct {
                        "(--print-source cuda) prints no metrics",
                        EXPORT "cuda,sass > source.csv (or --print-source sass), on a report with "
                               "the SourceCounters section, as from " COLLECT},
+    [GAP_PLAIN_TEXT] = {"is the source page as plain text, which wraps its cells, so its stall_* "
+                        "columns are not read",
+                        "give gpuanalyze the report itself, or add --csv: " EXPORT
+                        "cuda,sass > source.csv"},
     [GAP_NO_SAMPLES] = {"has no samples and no stall_* columns: the SourceCounters section was not "
                         "collected, or its columns were left out",
                         COLLECT " (or add --section SourceCounters), then " EXPORT

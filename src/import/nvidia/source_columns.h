@@ -9,6 +9,7 @@ bool source_column_name(struct slice title, struct buffer *name);
 enum source_gap {
     GAP_NO_LINE_TABLE, // the export is only warnings
     GAP_ONLY_TEXT,     // the view of the source alone
+    GAP_PLAIN_TEXT,    // printed without --csv
     GAP_NO_SAMPLES,
     GAP_NO_REASONS, // samples, but not by stall reason
 };

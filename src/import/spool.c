@@ -1,4 +1,4 @@
-#include "import/amd/spool.h"
+#include "import/spool.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -93,6 +93,18 @@ void spool_read(struct spool *spool, uint64_t offset, void *bytes, size_t count)
     }
     if (spool->error && count)
         memset(bytes, 0, count);
+}
+
+void spool_report_error(const struct spool *spool, struct diagnostics *diagnostics,
+                        const char *place)
+{
+    if (spool->error)
+        diagnostic_set_fix(
+            diagnostics,
+            diagnose(diagnostics, SEVERITY_ERROR, "unreadable", place, 0,
+                     "cannot keep the counters in a temporary file for the join: %s",
+                     strerror(spool->error)),
+            "set TMPDIR to a directory with about as much room as the profile takes");
 }
 
 void spool_free(struct spool *spool)

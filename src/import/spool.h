@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/diagnostics.h"
+
 enum { SPOOL_BLOCK_BYTES = 16 * 1024, SPOOL_CACHED_BLOCKS = 2048 };
 
 struct spool {
@@ -19,4 +21,7 @@ struct spool {
 // Returns the offset of the bytes.
 uint64_t spool_append(struct spool *spool, const void *bytes, size_t count);
 void spool_read(struct spool *spool, uint64_t offset, void *bytes, size_t count);
+// Does nothing if all went well.
+void spool_report_error(const struct spool *spool, struct diagnostics *diagnostics,
+                        const char *place);
 void spool_free(struct spool *spool);
