@@ -63,20 +63,21 @@ static gpuanalyze_status add_path(struct call *call)
 __attribute__((nonnull)) static gpuanalyze_status
 set_analysis_option(gpuanalyze_run *run, const char *name, const char *value)
 {
+    static const char *const names[] = {"kernel", "dispatch", "gpu", "range", "source"};
     struct analysis_options *options = &run->options;
-    const char **member = !strcmp(name, "kernel")     ? &options->kernel_pattern
-                          : !strcmp(name, "dispatch") ? &options->dispatch_list
-                          : !strcmp(name, "gpu")      ? &options->gpu_list
-                          : !strcmp(name, "range")    ? &options->range_pattern
-                          : !strcmp(name, "source")   ? &options->source_directory
-                                                      : NULL;
+    const char **members[] = {&options->kernel_pattern, &options->dispatch_list, &options->gpu_list,
+                              &options->range_pattern, &options->source_directory};
+    size_t index = 0;
+    while (index < COUNT_OF(names) && strcmp(name, names[index]) != 0)
+        index++;
+    bool is_single = index < COUNT_OF(names);
     bool is_rules = !strcmp(name, "rules");
-    if (!member && !is_rules && strcmp(name, "set") != 0)
+    if (!is_single && !is_rules && strcmp(name, "set") != 0)
         return misuse(run, name, "there is no such option");
     if (run->state != RUN_NEW)
         return misuse(run, name, "this option must be set before the analysis");
-    if (member)
-        *member = value;
+    if (is_single)
+        *members[index] = value;
     else if (is_rules)
         VEC_PUSH(&run->rule_directories, value);
     else
