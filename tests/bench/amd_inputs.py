@@ -97,6 +97,14 @@ def long_passes(directory: Path, count: int) -> None:
         write_long(directory / f"results_pmc_perf_{n}.csv", values, count)
 
 
+def codexl(path: Path, count: int) -> None:
+    with open(path, "w") as out:
+        out.write("#ListSeparator=,\nMethod, ExecutionOrder, ThreadID, Time,"
+                  " VGPRs, VALUBusy, MemUnitBusy\n")
+        out.writelines(f"step_{n % 20}__k1_Hawaii1, {n + 1}, 5, 1.50000, 16,"
+                       " 12.25, 88.50\n" for n in range(count))
+
+
 def reference(directory: Path, count: int) -> None:
     """A real MI200 workload, with its level files, grown to this size."""
     subprocess.run([GROW_WORKLOAD, VCOPY, directory, str(count),

@@ -4,6 +4,7 @@ Run from the top of the source tree. The status is 1 if a goal is missed.
 """
 import argparse
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -22,6 +23,7 @@ HEADINGS = ["Case", "Input MB", "Wall ms", "CPU ms", "Peak MB", "Yardstick ms",
 
 @dataclass(frozen=True, order=True)
 class Timing:
+    judged: float  # one of the two below
     wall: float
     cpu: float
 
@@ -34,7 +36,7 @@ class Result:
     yardstick: Optional[Timing]
 
 
-def run_once(command: list[str]) -> Timing:
+def run_once(command: list[str], by_cpu: bool = False) -> Timing:
     with tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL,
@@ -45,7 +47,8 @@ def run_once(command: list[str]) -> Timing:
         errors.seek(0)
         if child.returncode:
             raise RuntimeError(errors.readline().decode().strip())
-    return Timing(wall, usage.ru_utime + usage.ru_stime)
+    cpu = usage.ru_utime + usage.ru_stime
+    return Timing(cpu if by_cpu else wall, wall, cpu)
 
 
 def peak_bytes(command: list[str]) -> int:
@@ -69,8 +72,8 @@ def measure(case: Case, path: Path, options: argparse.Namespace) -> Result:
     files = sorted(path.glob("*.csv")) if path.is_dir() else [path]
     output = options.inputs / "output.db"
     paths = {"INPUT": str(path), "OUTPUT": str(output)}
-    command = [options.program,
-               *(paths.get(word, word) for word in case.arguments.split())]
+    words = shlex.split(case.arguments)
+    command = [options.program, *(paths.get(word, word) for word in words)]
     yardstick = [*case.yardstick.command, *map(str, files)]
     peak = peak_bytes(command)  # which also fills the page cache
     own: list[Timing] = []
@@ -78,10 +81,10 @@ def measure(case: Case, path: Path, options: argparse.Namespace) -> Result:
     deadline = time.monotonic() + options.seconds
     while not own or time.monotonic() < deadline:
         output.unlink(missing_ok=True)
-        own.append(run_once(command))
+        own.append(run_once(command, options.cpu))
         if shutil.which(yardstick[0]) and not (other and
                                                case.yardstick.is_slow):
-            other.append(run_once(yardstick))
+            other.append(run_once(yardstick, options.cpu))
     output.unlink(missing_ok=True)
     return Result(sum(file.stat().st_size for file in files), min(own), peak,
                   min(other, default=None))
@@ -89,17 +92,17 @@ def measure(case: Case, path: Path, options: argparse.Namespace) -> Result:
 
 def goals(case: Case, result: Result,
           usual: Optional[Result]) -> Iterator[tuple[str, bool]]:
-    wall = result.timing.wall
+    taken = result.timing.judged
     if case.most_times_yardstick and result.yardstick:
         yield (f"ratio {case.most_times_yardstick:.2g}",
-               wall <= case.most_times_yardstick * result.yardstick.wall)
+               taken <= case.most_times_yardstick * result.yardstick.judged)
     if case.most_milliseconds:
         yield (f"{case.most_milliseconds} ms",
-               wall * 1e3 <= case.most_milliseconds)
+               taken * 1e3 <= case.most_milliseconds)
     if megabytes := case.most_megabytes[usual is not None]:
         yield f"{megabytes} MB", result.peak_bytes <= megabytes * 1e6
     if usual:
-        yield f"growth {MOST_GROWTH}", wall <= MOST_GROWTH * usual.timing.wall
+        yield f"growth {MOST_GROWTH}", taken <= MOST_GROWTH * usual.timing.judged
 
 
 def print_row(cells: list[str]) -> None:
@@ -108,18 +111,18 @@ def print_row(cells: list[str]) -> None:
 
 
 def print_result(case: Case, result: Result, usual: Optional[Result]) -> bool:
-    wall, other = result.timing.wall, result.yardstick
+    taken, other = result.timing.judged, result.yardstick
     verdicts = list(goals(case, result, usual))
     print_row([
         case.name + (" x10" if usual else ""),
         f"{result.input_bytes / 1e6:,.1f}",
-        f"{wall * 1e3:,.0f}",
+        f"{result.timing.wall * 1e3:,.0f}",
         f"{result.timing.cpu * 1e3:,.0f}",
         f"{result.peak_bytes / 1e6:,.0f}",
         f"`{case.yardstick.name}` " +
-        (f"{other.wall * 1e3:,.0f}" if other else "not on PATH"),
-        f"{wall / other.wall:.3g}" if other else "",
-        f"{wall / usual.timing.wall:.1f}" if usual else "",
+        (f"{other.judged * 1e3:,.0f}" if other else "not on PATH"),
+        f"{taken / other.judged:.3g}" if other else "",
+        f"{taken / usual.timing.judged:.1f}" if usual else "",
         ", ".join(f"{goal} {'met' if met else '**missed**'}"
                   for goal, met in verdicts)])
     return all(met for _, met in verdicts)
@@ -154,6 +157,8 @@ def main() -> int:
                         help="how long to repeat each measurement")
     parser.add_argument("--usual-size", action="store_true",
                         help="leave out the tenfold inputs")
+    parser.add_argument("--cpu", action="store_true",
+                        help="judge by CPU time, for a busy machine")
     options = parser.parse_args()
     chosen = [case for case in CASES
               if any(word in case.name for word in options.words or [""])]

@@ -57,6 +57,7 @@ NCU_KERNELS = tenfold("raw-kernels", lambda p, n: nvidia.raw_page(p, n, n), 200)
 LINES = tenfold("source", nvidia.source_page, 10_000)
 METRICS = "metrics INPUT"
 IMPORT = "import INPUT -o OUTPUT"
+QUERY = "query 'SELECT sum(SQ_WAVES) FROM counters' INPUT"
 DIFF = "diff INPUT INPUT"
 HTML = "report INPUT --format html"
 
@@ -71,6 +72,7 @@ CASES = [
     Case("amd-metrics", WIDE, METRICS, most_times_yardstick=30),
     Case("amd-import", WIDE, IMPORT, most_times_yardstick=60),
     Case("amd-check", WIDE, "check INPUT"),
+    Case("amd-query", Input("wide", amd.merged, (20_000,)), QUERY),
     Case("amd-long", tenfold("long", amd.long_passes, 3_000),
          most_times_yardstick=8),
     Case("amd-passes", tenfold("passes", amd.wide_passes, 20_000),
@@ -99,4 +101,10 @@ CASES = [
          yardstick=GUNZIP),
     Case("trace-rocprofv3",
          tenfold("kernel-trace", traces.rocprofv3_trace, 100_000)),
+    Case("trace-nsys", tenfold("nsys", traces.nsys, 100_000)),
+    Case("trace-rocpd", tenfold("rocpd", traces.rocpd, 100_000)),
+    Case("trace-perfetto", tenfold("perfetto", traces.perfetto, 50_000)),
+    Case("timemory", tenfold("timemory", traces.timemory, 10_000)),
+    Case("pc-samples", tenfold("pc-samples", traces.pc_samples, 200_000)),
+    Case("codexl", tenfold("codexl", amd.codexl, 50_000)),
 ]

@@ -4,14 +4,20 @@
 
 static const int32_t MARK = INT32_MAX;
 
-// Adding 2^52 leaves a small whole number in the low bits, and is defined for any value.
+static inline uint64_t bits_of(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+// Adding 2^52 leaves a small whole number in the low bits, and is defined for any value. The test
+// is on 32 bits so that it vectorises.
 static inline int32_t word_for(double value)
 {
-    double shifted = value + 0x1p52;
-    uint64_t bits;
-    memcpy(&bits, &shifted, sizeof bits);
-    double low = (int32_t)(bits & INT32_MAX);
-    return (int32_t)(low == value ? low : MARK);
+    int32_t low = (int32_t)(bits_of(value + 0x1p52) & INT32_MAX);
+    uint64_t difference = bits_of(low) ^ bits_of(value);
+    return (uint32_t)(difference | difference >> 32) ? MARK : low;
 }
 
 static size_t count_marks(const int32_t *words, size_t count)
