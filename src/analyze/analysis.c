@@ -54,6 +54,7 @@ static void take_dispatch(void *context, const struct dispatch *dispatch, const 
                           size_t count)
 {
     struct analysis *analysis = context;
+    unranged_offer(&analysis->unranged, &analysis->filter, dispatch, values, count);
     if (filter_takes(&analysis->filter, dispatch))
         add_launch(analysis, dispatch, false, values, count);
 }
@@ -61,6 +62,14 @@ static void take_dispatch(void *context, const struct dispatch *dispatch, const 
 static void take_traced_launch(void *analysis, const struct dispatch *dispatch)
 {
     add_launch(analysis, dispatch, true, NULL, 0);
+}
+
+static void add_unranged_launches(struct analysis *analysis)
+{
+    unranged_keep_traced(&analysis->unranged, &analysis->run, &analysis->groups);
+    VEC_EACH (launch, &analysis->unranged.launches)
+        add_launch(analysis, &launch->dispatch, false, launch->values, launch->count);
+    unranged_free(&analysis->unranged);
 }
 
 static bool load_rules(struct analysis *analysis)
@@ -158,12 +167,13 @@ bool analysis_finish(struct analysis *analysis)
 {
     struct run *run = &analysis->run;
     analysis->import_diagnostic_count = run->diagnostics.list.count;
-    launch_metrics_flush(analysis);
     blame_producers(&run->sites);
     if (analysis->options.source_directory)
         source_lookup(&run->sites, analysis->options.source_directory, &run->diagnostics);
     struct timelines *timelines = timelines_open(run, &analysis->filter);
     timelines_each_launch(timelines, take_traced_launch, analysis);
+    add_unranged_launches(analysis);
+    launch_metrics_flush(analysis);
     size_t kernel_count = analyse_kernels(analysis);
     analyse_stacks(run, &analysis->filter, &analysis->db);
     timelines_store(timelines, &analysis->engines, &analysis->db, analysis->options.with_detail);
@@ -183,6 +193,7 @@ bool analysis_finish(struct analysis *analysis)
 void analysis_close(struct analysis *analysis)
 {
     launch_metrics_free(&analysis->launch_metrics);
+    unranged_free(&analysis->unranged);
     groups_free(&analysis->groups);
     engines_free(&analysis->engines);
     filter_close(&analysis->filter);

@@ -4,6 +4,7 @@
 #include "analyze/engine.h"
 #include "analyze/filter.h"
 #include "analyze/launch_metrics.h"
+#include "analyze/unranged.h"
 #include "store/db.h"
 
 struct analysis {
@@ -16,6 +17,7 @@ struct analysis {
     VEC(struct setting) settings;
     struct engines engines;
     struct filter filter;
+    struct unranged unranged;
     struct groups groups;
     struct launch_metrics launch_metrics;
     size_t slots_examined, engines_examined;

@@ -117,23 +117,23 @@ bool filter_takes_device(struct filter *filter, uint32_t device)
                         device == NO_ID ? NO_NUMBER : filter->run->devices.items[device].number);
 }
 
-bool filter_takes_dispatch_id(struct filter *filter, int64_t id)
-{
-    return takes_number(&filter->dispatches, id);
-}
-
 bool filter_takes_range(struct filter *filter, uint32_t names)
 {
     return takes_name(&filter->ranges, names, intern_text(&filter->run->names, names));
 }
 
-bool filter_takes(struct filter *filter, const struct dispatch *dispatch)
+// Every selector sees every dispatch, so that each knows whether it alone matched nothing.
+bool filter_takes_apart_from_range(struct filter *filter, const struct dispatch *dispatch)
 {
-    // Every selector sees every dispatch, so that each knows whether it alone matched nothing.
     bool kernel = filter_takes_kernel(filter, dispatch->kernel);
     bool device = filter_takes_device(filter, dispatch->device);
-    bool id = filter_takes_dispatch_id(filter, dispatch->id);
-    return filter_takes_range(filter, dispatch->ranges) && kernel && device && id;
+    return takes_number(&filter->dispatches, dispatch->id) && kernel && device;
+}
+
+bool filter_takes(struct filter *filter, const struct dispatch *dispatch)
+{
+    bool is_in_range = filter_takes_range(filter, dispatch->ranges);
+    return filter_takes_apart_from_range(filter, dispatch) && is_in_range;
 }
 
 static bool report_numbers(const struct number_selector *selector, const char *option,

@@ -39,9 +39,9 @@ void filter_close(struct filter *filter);
 
 bool filter_takes_kernel(struct filter *filter, uint32_t kernel);
 bool filter_takes_device(struct filter *filter, uint32_t device);
-bool filter_takes_dispatch_id(struct filter *filter, int64_t id);
 // `names` is an id in run.names: one range, or nested ones joined by '\n'. NO_ID is in no range.
 bool filter_takes_range(struct filter *filter, uint32_t names);
+bool filter_takes_apart_from_range(struct filter *filter, const struct dispatch *dispatch);
 bool filter_takes(struct filter *filter, const struct dispatch *dispatch);
 
 // Reports an error for each selector that matched nothing, and returns whether there was one.

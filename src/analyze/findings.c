@@ -130,8 +130,10 @@ static void judge_confidence(struct finding *finding, const struct evaluator *ev
     const struct rule *rule = finding->rule;
     bool is_approximate = evaluator_has_flag(evaluator, rule->when, 0, APPROXIMATE) ||
                           evaluator_has_flag(evaluator, rule->saves, 0, APPROXIMATE);
-    finding->confidence = fmin(evaluator_value(evaluator, rule->confidence, 0), 1) * trust.factor *
-                          (is_approximate ? FALLBACK_CONFIDENCE : 1);
+    // A rule that states none is sure; one whose formula has no value is not.
+    double stated = rule->confidence == NO_ID ? 1 : evaluator_value(evaluator, rule->confidence, 0);
+    finding->confidence =
+        fmin(fmax(stated, 0), 1) * trust.factor * (is_approximate ? FALLBACK_CONFIDENCE : 1);
     finding->doubt = finding->confidence >= HIGH_CONFIDENCE ? NULL
                      : trust.doubt                          ? trust.doubt
                      : is_approximate

@@ -31,7 +31,9 @@ static struct durations durations_of(const struct dispatch *dispatch)
                               count * mean * mean,
                               fmin(dispatch->shortest_ns, mean),
                               fmax(dispatch->longest_ns, mean),
-                              fmax(dispatch->resolution_ns, 0)};
+                              fmax(dispatch->resolution_ns, 0),
+                              count > 1 && isnan(dispatch->shortest_ns) &&
+                                  isnan(dispatch->longest_ns)};
 }
 
 void durations_merge(struct durations *into, const struct durations *from)
@@ -40,6 +42,7 @@ void durations_merge(struct durations *into, const struct durations *from)
         into->least = from->least;
     into->most = fmax(into->most, from->most);
     into->resolution = fmax(into->resolution, from->resolution);
+    into->lacks_spread |= from->lacks_spread;
     into->launches += from->launches;
     into->timed += from->timed;
     into->sum += from->sum;
@@ -56,9 +59,19 @@ double durations_mean(const struct durations *time)
     return time->timed ? time->sum / time->timed : NAN;
 }
 
+double durations_least(const struct durations *time)
+{
+    return time->timed && !time->lacks_spread ? time->least : NAN;
+}
+
+double durations_most(const struct durations *time)
+{
+    return time->timed && !time->lacks_spread ? time->most : NAN;
+}
+
 double durations_deviation(const struct durations *time)
 {
-    if (time->timed < 2)
+    if (time->timed < 2 || time->lacks_spread)
         return NAN;
     double squares = time->sum_of_squares - time->sum * durations_mean(time);
     // Summary rows give only their extremes, and those alone account for this much.

@@ -7,6 +7,7 @@
 struct durations {
     double launches, timed; // all, and those with a duration
     double sum, sum_of_squares, least, most, resolution;
+    bool lacks_spread; // a summary row gave only its mean
 };
 
 // A weighted sum; with no weight, the column was not collected.
@@ -63,4 +64,7 @@ void durations_merge(struct durations *into, const struct durations *from);
 // Each is NaN where too few launches were timed.
 double durations_total(const struct durations *time);
 double durations_mean(const struct durations *time);
+// These are also NaN where the input does not give the spread.
+double durations_least(const struct durations *time);
+double durations_most(const struct durations *time);
 double durations_deviation(const struct durations *time);

@@ -88,10 +88,9 @@ static void write_launches(struct analysis *analysis, const struct kernel *kerne
         const struct durations *time = &group->time;
         db_run(&analysis->db, "INSERT INTO launch_group VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                "uuidddddddn", kernel->id, (uint32_t)group->key.device, group->key.rank,
-               time->launches, durations_total(time), time->timed ? time->least : NAN,
-               time->timed ? time->most : NAN, durations_deviation(time),
-               group_mean(group, COLUMN_BLOCKS), group_mean(group, COLUMN_BLOCK_SIZE),
-               group->first_call_ratio > 0);
+               time->launches, durations_total(time), durations_least(time), durations_most(time),
+               durations_deviation(time), group_mean(group, COLUMN_BLOCKS),
+               group_mean(group, COLUMN_BLOCK_SIZE), group->first_call_ratio > 0);
     }
     bool from_timeline = kernel->timed.count && kernel->timed.items->key.from_timeline;
     if (kernel->timed_id >= analysis->launch_metrics.samples[from_timeline].count)
@@ -112,9 +111,9 @@ static void write_kernel(const struct kernel_work *work, size_t position, double
            "INSERT INTO kernel VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
            "uittudddddddddt", kernel->id, (int64_t)position, kernel->name, kernel->short_name,
            kernel->device, time->launches, time->timed, durations_total(time),
-           durations_total(time) / run_time, time->timed ? time->least : NAN,
-           time->timed ? time->most : NAN, durations_deviation(time),
-           time->resolution > 0 ? time->resolution : NAN, residual, work->remark);
+           durations_total(time) / run_time, durations_least(time), durations_most(time),
+           durations_deviation(time), time->resolution > 0 ? time->resolution : NAN, residual,
+           work->remark);
 }
 
 // Returns the breakdown's residual.

@@ -152,15 +152,19 @@ static void report_unseen(struct analysis *analysis, const struct program *progr
 
 void report_missing_data(struct analysis *analysis)
 {
+    bool wants_metrics = analysis->options.panels_are_the_result;
+    bool has_counters = analysis->run.counters.count > 0;
     VEC_EACH (entry, &analysis->engines.list) {
         const struct engine *engine = *entry;
         const struct program *program = &engine->program;
         report_shortfall(analysis, program, &program->graph, &engine->unchecked, SEVERITY_WARNING,
                          "some causes could not be checked");
-        report_shortfall(analysis, program, &program->panel_graph, &engine->unmeasured,
-                         analysis->options.panels_are_the_result ? SEVERITY_WARNING : SEVERITY_NOTE,
-                         "some metrics could not be worked out");
-        if (analysis->run.counters.count)
+        // With no counters at all, the warning above has said it.
+        if (wants_metrics || has_counters)
+            report_shortfall(analysis, program, &program->panel_graph, &engine->unmeasured,
+                             wants_metrics ? SEVERITY_WARNING : SEVERITY_NOTE,
+                             "some metrics could not be worked out");
+        if (has_counters)
             report_unseen(analysis, program);
     }
     report_missing_lines(analysis);

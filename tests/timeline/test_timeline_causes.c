@@ -156,6 +156,17 @@ TEST(collectives_are_found_in_every_spelling)
     assert_lacks(text, "nan");
 }
 
+TEST(a_name_that_only_holds_the_letters_is_no_collective)
+{
+    struct kineto trace = {0};
+    kineto_work(&trace, "funcClamp", 1000, 100);
+    kineto_work(&trace, "srcClip", 1100, 100);
+    kineto_work(&trace, "AllReduceNccl", 1200, 50);
+    const cJSON *report = report_of(&trace, "");
+    assert_near(number_at(report, "timelines.0.compute_ns"), 200000, 0);
+    assert_near(number_at(report, "timelines.0.communication_ns"), 50000, 0);
+}
+
 TEST(a_recorded_training_loop_has_no_large_whole_run_cause)
 {
     const cJSON *report = run_json("testdata/timelines/gpu-bound.json.gz"), *finding;
@@ -280,6 +291,7 @@ int main(void)
         cmocka_unit_test(a_copy_that_shows_only_as_its_call_is_no_needless_wait),
         cmocka_unit_test(a_wait_after_each_kernel_is_synchronization),
         cmocka_unit_test(collectives_are_found_in_every_spelling),
+        cmocka_unit_test(a_name_that_only_holds_the_letters_is_no_collective),
         cmocka_unit_test(a_recorded_training_loop_has_no_large_whole_run_cause),
         cmocka_unit_test(recorded_traces_lead_with_their_planted_cause),
         cmocka_unit_test(idling_with_no_calls_gets_a_warning_and_no_verdict),

@@ -14,5 +14,5 @@ struct kernel_pair {
 void compare_causes(struct diff *diff, struct analysis *const runs[static 2],
                     const struct kernel_pair *pair);
 void compare_breakdowns(struct diff *diff, const struct kernel_pair *pair);
-// Returns whether any metric differs at all.
+// Returns whether the two kernels have metrics in common, and all of those are equal.
 bool compare_metrics(struct diff *diff, const struct kernel_pair *pair);

@@ -57,9 +57,9 @@ static void write_pair(struct comparison *comparison, const struct side_kernel *
                      timings[0].is_assumed || timings[1].is_assumed);
     compare_causes(diff, comparison->runs, &pair);
     compare_breakdowns(diff, &pair);
-    bool differs = compare_metrics(diff, &pair) || timings[0].launches != timings[1].launches;
+    bool is_identical = compare_metrics(diff, &pair) && timings[0].launches == timings[1].launches;
     // With no time on either side, identical counters are the one thing that settles it.
-    if (isnan(pair.launch_ns[0]) && isnan(pair.launch_ns[1]) && !differs)
+    if (isnan(pair.launch_ns[0]) && isnan(pair.launch_ns[1]) && is_identical)
         db_run(&diff->db, "UPDATE diff_kernel SET verdict = 'same' WHERE id = ?", "i", pair.id);
     comparison->untimed += !pair.verdict;
     comparison->paired++;

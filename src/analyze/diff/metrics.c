@@ -102,11 +102,12 @@ bool compare_metrics(struct diff *diff, const struct kernel_pair *pair)
     struct metric_changes changes = {0};
     load_before(&changes, diff->before, pair->kernel[0]);
     score_after(&changes, diff->after, pair->kernel[1]);
-    bool differs = false;
+    bool differs = false, has_shared = false;
     VEC_EACH (change, &changes.list) {
         bool has_moved = islessgreater(change->value[0], change->value[1]);
         change->score = has_moved ? change->score : 0;
         differs |= has_moved;
+        has_shared |= !isnan(change->value[1]);
     }
     VEC_SORT(&changes.list, compare_scores);
     size_t written = 0;
@@ -123,5 +124,5 @@ bool compare_metrics(struct diff *diff, const struct kernel_pair *pair)
     VEC_FREE(&changes.list);
     intern_free(&changes.ids);
     arena_free(&changes.arena);
-    return differs;
+    return has_shared && !differs;
 }

@@ -1,4 +1,5 @@
 // Sorts a trace's device work into timelines, and hands on its kernel launches.
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "analyze/timeline/state.h"
@@ -39,14 +40,24 @@ static void view_processes(struct timelines *timelines)
     }
 }
 
+// As the start of a word, since "funcClamp" and "srcClip" hold the same letters.
+static bool names_library(const char *name, const char *library)
+{
+    for (const char *at = name; (at = strcasestr(at, library)); at++)
+        if (at == name || !isalpha((unsigned char)at[-1]) ||
+            (islower((unsigned char)at[-1]) && isupper((unsigned char)*at)))
+            return true;
+    return false;
+}
+
 static void find_collectives(struct timelines *timelines)
 {
     const struct run *run = timelines->run;
     timelines->is_collective = xcalloc(run->kernel_names.count, sizeof(bool));
     for (size_t i = 0; i < run->kernel_names.count; i++) {
         const char *name = run->kernel_names.items[i];
-        timelines->is_collective[i] =
-            strcasestr(name, "nccl") || strcasestr(name, "rccl") || strcasestr(name, "msccl");
+        timelines->is_collective[i] = names_library(name, "nccl") || names_library(name, "rccl") ||
+                                      names_library(name, "msccl");
     }
 }
 

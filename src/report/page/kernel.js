@@ -4,7 +4,7 @@
 function kernelFigures(subject) {
   if (!subject) return null;
   const { kernel, diagnosis, measurements } = subject;
-  const several = kernel.dispatches > 1 && kernel.time_ns !== null;
+  const several = kernel.dispatches > 1 && kernel.min_ns !== null;
   return [
     figures([
       ["Time", formatTime(kernel.time_ns)],
