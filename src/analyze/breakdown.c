@@ -51,14 +51,15 @@ static double fit_to_parent(const struct tree *tree, struct branch *branches, si
     for (size_t i = 0; i < count; i++)
         sums[tree->program->nodes.items[branches[i].node].is_weight] += branches[i].share;
     double shares = sums[0], weights = sums[1];
-    bool is_scaled = shares > 0 && (shares > whole || (!weights && whole - shares < SMALLEST_REST));
+    bool is_scaled =
+        shares > 0 && (shares > whole || (weights == 0 && whole - shares < SMALLEST_REST));
     for (size_t i = 0; i < count; i++) {
         if (tree->program->nodes.items[branches[i].node].is_weight)
-            branches[i].share *= weights ? fmax(whole - shares, 0) / weights : 0;
+            branches[i].share *= weights != 0 ? fmax(whole - shares, 0) / weights : 0;
         else if (is_scaled)
             branches[i].share *= whole / shares;
     }
-    return weights ? fmax(whole, shares) : shares;
+    return weights != 0 ? fmax(whole, shares) : shares;
 }
 
 static double write_level(struct tree *tree, uint32_t parent, int64_t parent_id, int depth,

@@ -38,7 +38,7 @@ static struct durations durations_of(const struct dispatch *dispatch)
 
 void durations_merge(struct durations *into, const struct durations *from)
 {
-    if (from->timed && (!into->timed || from->least < into->least))
+    if (from->timed > 0 && (into->timed == 0 || from->least < into->least))
         into->least = from->least;
     into->most = fmax(into->most, from->most);
     into->resolution = fmax(into->resolution, from->resolution);
@@ -51,12 +51,12 @@ void durations_merge(struct durations *into, const struct durations *from)
 
 double durations_total(const struct durations *time)
 {
-    return time->timed ? time->sum : NAN;
+    return time->timed > 0 ? time->sum : NAN;
 }
 
 double durations_mean(const struct durations *time)
 {
-    return time->timed ? time->sum / time->timed : NAN;
+    return time->timed > 0 ? time->sum / time->timed : NAN;
 }
 
 double durations_least(const struct durations *time)
@@ -124,7 +124,7 @@ void groups_add(struct groups *groups, const struct dispatch *dispatch, bool fro
 
 void group_merge(struct group *into, const struct group *from)
 {
-    if (!into->time.launches) {
+    if (into->time.launches == 0) {
         into->key = from->key;
         into->first_order = from->first_order;
     }
@@ -141,7 +141,7 @@ void group_merge(struct group *into, const struct group *from)
 double group_mean(const struct group *group, size_t column)
 {
     const struct total *total = column < group->totals.count ? &group->totals.items[column] : NULL;
-    return total && total->weight ? total->sum / total->weight : NAN;
+    return total && total->weight != 0 ? total->sum / total->weight : NAN;
 }
 
 // Where the launches ran, whatever their shape.

@@ -17,7 +17,7 @@ struct kernel_work {
 // Counters collected without times borrow the timeline's.
 static double duration_of(const struct kernel_work *work, const struct group *group)
 {
-    return durations_mean(group->time.timed ? &group->time : &work->kernel->time);
+    return durations_mean(group->time.timed > 0 ? &group->time : &work->kernel->time);
 }
 
 static void evaluate(struct kernel_work *work, struct binding *binding, const struct group *group)
@@ -74,7 +74,7 @@ static struct group merge_groups(const struct kernel_work *work, struct group_sp
 {
     struct group merged = {0};
     VEC_EACH (group, &groups)
-        if ((with_first_calls || !group->first_call_ratio) &&
+        if ((with_first_calls || group->first_call_ratio == 0) &&
             engine_for_device(&work->analysis->engines, (uint32_t)group->key.device) ==
                 work->engine)
             group_merge(&merged, group);

@@ -67,7 +67,7 @@ static void add_reason(struct buffer *text, sqlite3_stmt *row)
 {
     double before = row_number(row, "before_dispatches"),
            after = row_number(row, "after_dispatches");
-    if (before && after && before != after)
+    if (before != 0 && after != 0 && before != after)
         buffer_printf(text, "%s launches (%.0f → %.0f)", after > before ? "more" : "fewer", before,
                       after);
     if (text->length && row_text(row, "launch_verdict"))

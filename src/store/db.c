@@ -154,7 +154,7 @@ static int index_of(sqlite3_stmt *row, const char *column)
         if (!strcmp(name, column))
             return index;
     }
-    assert(!"the statement has no such column");
+    assert(false && "the statement has no such column");
     return -1;
 }
 

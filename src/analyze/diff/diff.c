@@ -179,7 +179,7 @@ static void compare(struct comparison *comparison, const struct side sides[stati
                          " coalesce(before_ns, 0))) DESC, id) AS position FROM diff_kernel) AS "
                          "ranked WHERE ranked.id = diff_kernel.id");
     const struct timing *totals = comparison->totals;
-    if (totals[0].timed_launches && totals[1].timed_launches)
+    if (totals[0].timed_launches > 0 && totals[1].timed_launches > 0)
         write_total(&diff->db, "kernels", "kernel time", totals[0].total_ns, totals[1].total_ns,
                     timing_noise(totals[0], totals[1]));
     bool has_more = compare_timelines(comparison);

@@ -37,17 +37,17 @@ static double find_factor(const struct factor *factors, size_t count, struct sli
 static double reduce(struct slice *part)
 {
     double scale = find_factor(times, COUNT_OF(times), *part);
-    if (scale) {
+    if (scale != 0) {
         *part = slice_of("ns");
         return scale;
     }
     scale = find_factor(binary_sizes, COUNT_OF(binary_sizes), *part);
-    if (scale) {
+    if (scale != 0) {
         *part = slice_of("byte");
         return scale;
     }
     scale = find_factor(prefixes, COUNT_OF(prefixes), slice_first(*part, 1));
-    for (size_t i = 0; scale && i < COUNT_OF(prefixed); i++) {
+    for (size_t i = 0; scale != 0 && i < COUNT_OF(prefixed); i++) {
         if (slice_is_ignoring_case(slice_after(*part, 1), prefixed[i])) {
             *part = slice_of(prefixed[i]);
             return scale;
