@@ -61,12 +61,12 @@ double durations_mean(const struct durations *time)
 
 double durations_least(const struct durations *time)
 {
-    return time->timed && !time->lacks_spread ? time->least : NAN;
+    return time->timed > 0 && !time->lacks_spread ? time->least : NAN;
 }
 
 double durations_most(const struct durations *time)
 {
-    return time->timed && !time->lacks_spread ? time->most : NAN;
+    return time->timed > 0 && !time->lacks_spread ? time->most : NAN;
 }
 
 double durations_deviation(const struct durations *time)

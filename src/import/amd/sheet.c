@@ -75,7 +75,7 @@ static struct slice as_counter_name(struct slice heading, struct arena *arena)
     if (!strpbrk(name, "_ -"))
         return heading;
     for (char *letter = name; *letter; letter++)
-        *letter = parts_words(*letter) ? '_' : (char)toupper((unsigned char)*letter);
+        *letter = (char)(parts_words(*letter) ? '_' : toupper((unsigned char)*letter));
     size_t length = strlen(name);
     if (slice_ends_with(slice_of(name), "_SUM"))
         memcpy(name + length - strlen("sum"), "sum", sizeof "sum");
