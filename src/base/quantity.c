@@ -69,9 +69,11 @@ struct quantity quantity_bytes(double bytes)
 
 struct quantity quantity_share(double share)
 {
-    if (!isfinite(share))
-        return unknown;
     double percent = 100 * share;
+    if (!isfinite(percent))
+        return unknown;
+    if (fabs(percent) >= 1e15)
+        return printed("%.3g%%", percent);
     if (fabs(percent) < 0.05)
         return printed("0%%");
     bool near_an_end = fabs(percent) < 9.95 || (percent > 99 && percent < 99.95);
