@@ -12,6 +12,14 @@
 #define LIMIT_NESTING 200
 #define LIMIT_DIRECTORY_DEPTH 8
 #define LIMIT_FILES ((size_t)200000)
+// GPUs are numbered within a node, so ranks share their numbers.
+#define LIMIT_DEVICES 1024
+#define LIMIT_ARCHITECTURES 64
+#define LIMIT_DEVICE_PROPERTIES 1000
+// A mangled name may refer back to its own parts, and so double with every few bytes.
+#define LIMIT_DEMANGLED_BYTES ((size_t)1 << 20)
+// Reading a sound database takes a few of SQLite's steps for each byte.
+#define LIMIT_SQLITE_STEPS_PER_BYTE 32
 // Profiles pack up to a few hundred times; past this ratio, and this size, a file is a bomb.
 #define LIMIT_UNPACK_RATIO 1000
 #define LIMIT_UNPACK_ANY_RATIO_BYTES ((uint64_t)1 << 30)

@@ -1,13 +1,21 @@
 #include "model/kernel_name.h"
 
 #include <ctype.h>
-#include <stdlib.h>
+#include <setjmp.h>
 
+#include "base/limits.h"
 #include "base/utf8.h"
 
-// The Itanium C++ ABI's demangler, from libsupc++. Its header is C++ only.
+// The Itanium C++ ABI's demangler, from libsupc++, in the form that hands over its result in pieces
+// and holds no memory. It has no header for C.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
+int __gcclibcxx_demangle_callback(const char *mangled, void (*take)(const char *, size_t, void *),
+                                  void *context);
+
+struct demangling {
+    struct buffer mangled, result;
+    jmp_buf too_long;
+};
 
 struct slice kernel_name_without_suffix(struct slice name)
 {
@@ -29,20 +37,34 @@ static void add_with_plain_spaces(struct buffer *out, struct slice name)
     utf8_add_valid(out, name);
 }
 
+static void take_piece(const char *text, size_t length, void *context)
+{
+    struct demangling *demangling = context;
+    if (demangling->result.length + length > LIMIT_DEMANGLED_BYTES)
+        longjmp(demangling->too_long, 1);
+    buffer_add_slice(&demangling->result, (struct slice){text, length});
+}
+
+static bool demangle(struct demangling *demangling)
+{
+    if (setjmp(demangling->too_long))
+        return false;
+    return __gcclibcxx_demangle_callback(buffer_text(&demangling->mangled), take_piece, demangling) == 0;
+}
+
 void kernel_name_demangle(struct buffer *out, struct slice name)
 {
-    char *demangled = NULL;
+    struct demangling demangling = {0};
     while (name.length && !slice_end(name)[-1])
         name.length--;
     name = slice_trim(name);
     if (slice_starts_with(name, "_Z")) {
-        struct buffer mangled = {0};
-        buffer_add_slice(&mangled, kernel_name_without_suffix(name));
-        demangled = __cxa_demangle(buffer_text(&mangled), NULL, NULL, NULL);
-        buffer_free(&mangled);
+        buffer_add_slice(&demangling.mangled, kernel_name_without_suffix(name));
+        name = demangle(&demangling) ? buffer_slice(&demangling.result) : name;
     }
-    add_with_plain_spaces(out, demangled ? slice_of(demangled) : name);
-    free(demangled);
+    add_with_plain_spaces(out, name);
+    buffer_free(&demangling.mangled);
+    buffer_free(&demangling.result);
 }
 
 static bool is_word_char(char c)

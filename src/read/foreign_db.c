@@ -1,6 +1,8 @@
 #include "read/foreign_db.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
@@ -52,6 +54,27 @@ static void add_uri(struct buffer *uri, const char *path)
     buffer_add(uri, "?immutable=1");
 }
 
+enum { STEPS_PER_CHECK = 10000, FREE_CHECKS = 100 };
+
+static int spend_check(void *checks_left)
+{
+    return --*(int64_t *)checks_left < 0;
+}
+
+// Pages that are linked many times over make a small file a table of endless rows.
+static void limit_work(sqlite3 *database, const char *path)
+{
+    struct stat status;
+    int64_t bytes = stat(path, &status) == 0 ? status.st_size : 0;
+    int64_t longest = bytes < (int64_t)LIMIT_MESSAGE_BYTES ? bytes : (int64_t)LIMIT_MESSAGE_BYTES;
+    sqlite3_limit(database, SQLITE_LIMIT_LENGTH, (int)longest + PATH_MAX);
+    int64_t *checks_left = xmalloc(sizeof *checks_left);
+    *checks_left = FREE_CHECKS + bytes / STEPS_PER_CHECK * LIMIT_SQLITE_STEPS_PER_BYTE;
+    sqlite3_progress_handler(database, STEPS_PER_CHECK, spend_check, checks_left);
+    // A read-only database is never vacuumed; this only has it free the count when it closes.
+    sqlite3_autovacuum_pages(database, NULL, checks_left, free);
+}
+
 static int open_defensively(const char *path, sqlite3 **database)
 {
     struct buffer uri = {0};
@@ -68,7 +91,7 @@ static int open_defensively(const char *path, sqlite3 **database)
     sqlite3_db_config(*database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     sqlite3_db_config(*database, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_drop_modules(*database, (const char *[]){"json_each", NULL});
-    sqlite3_limit(*database, SQLITE_LIMIT_LENGTH, (int)LIMIT_MESSAGE_BYTES);
+    limit_work(*database, path);
     return sqlite3_exec(*database,
                         "PRAGMA cell_size_check = ON; PRAGMA mmap_size = 0;"
                         "SELECT count(*) FROM sqlite_schema",
@@ -98,11 +121,22 @@ sqlite3 *foreign_db_open(struct source *source, const char *path)
 
 bool foreign_db_has_column(sqlite3 *database, const char *table, const char *column)
 {
-    return sqlite3_table_column_metadata(database, "main", table, column, NULL, NULL, NULL, NULL,
-                                         NULL) == SQLITE_OK;
+    enum { NAME = 1, HIDDEN = 6, COMPUTED_WHEN_READ = 2 };
+    char *sql = sqlite3_mprintf("PRAGMA table_xinfo(%Q)", table);
+    sqlite3_stmt *columns = NULL;
+    if (!sql || sqlite3_prepare_v2(database, sql, -1, &columns, NULL) == SQLITE_NOMEM)
+        memory_exhausted();
+    bool found = false;
+    while (!found && columns && sqlite3_step(columns) == SQLITE_ROW)
+        found = sqlite3_column_int(columns, HIDDEN) != COMPUTED_WHEN_READ &&
+                !sqlite3_stricmp((const char *)sqlite3_column_text(columns, NAME), column);
+    sqlite3_finalize(columns);
+    sqlite3_free(sql);
+    return found;
 }
 
 bool foreign_db_has_table(sqlite3 *database, const char *table)
 {
-    return foreign_db_has_column(database, table, NULL);
+    return sqlite3_table_column_metadata(database, "main", table, NULL, NULL, NULL, NULL, NULL,
+                                         NULL) == SQLITE_OK;
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "import/amd/columns.h"
 #include "import/common/database.h"
+#include "read/foreign_db.h"
 
 struct reader {
     struct passes *passes;
@@ -24,9 +25,21 @@ sqlite3_stmt *rocpd_select_suffixes(sqlite3 *database)
     return suffixes;
 }
 
+static bool has_event_ids(sqlite3 *database, const char *table, const char *suffix)
+{
+    struct buffer name = {0};
+    buffer_printf(&name, "%s%s", table, suffix);
+    bool found = foreign_db_has_column(database, buffer_text(&name), "event_id");
+    buffer_free(&name);
+    return found;
+}
+
 // Values of other events are samples over time, such as power.
 static bool has_counters(sqlite3 *database, const char *suffix)
 {
+    if (!has_event_ids(database, "rocpd_pmc_event", suffix) ||
+        !has_event_ids(database, "rocpd_kernel_dispatch", suffix))
+        return false;
     char *sql = sqlite3_mprintf("SELECT 1 FROM \"rocpd_pmc_event%w\" WHERE event_id IN "
                                 "(SELECT d.event_id FROM \"rocpd_kernel_dispatch%w\" d)",
                                 suffix, suffix);

@@ -13,7 +13,6 @@ struct stored_reader {
     struct database database;
     struct run *run;
     int64_t spare_rank; // for dispatches that have none, or NO_NUMBER
-    uint64_t steps_left;
     bool failed;
     const char *table; // the one being read, for messages
     struct id_map devices, kernels, names, files, sites, processes, lanes, tracks, frames;

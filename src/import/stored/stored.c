@@ -8,9 +8,6 @@
 
 static const char FORMAT[] = "stored run";
 
-// Reading a sound file takes under two of SQLite's steps for each byte.
-enum { STEPS_PER_CHECK = 10000, STEPS_PER_BYTE = 16 };
-
 static int64_t pragma_value(sqlite3 *database, const char *sql)
 {
     sqlite3_stmt *row = NULL;
@@ -24,16 +21,6 @@ static bool probe(const struct input *input)
 {
     return input->database &&
            pragma_value(input->database, "PRAGMA application_id") == STORED_APPLICATION_ID;
-}
-
-static int spend_steps(void *context)
-{
-    struct stored_reader *reader = context;
-    if (reader->steps_left >= STEPS_PER_CHECK) {
-        reader->steps_left -= STEPS_PER_CHECK;
-        return 0;
-    }
-    return !stored_check(reader, false, "takes more work to read than its size explains");
 }
 
 static void open_reader(struct stored_reader *reader, struct run *run, struct input *input)
@@ -50,17 +37,10 @@ static void open_reader(struct stored_reader *reader, struct run *run, struct in
                      version > STORED_FORMAT_VERSION ? "a newer" : "an unknown", version,
                      STORED_FORMAT_VERSION),
             "update gpuanalyze, or import the profile again");
-    int64_t bytes = pragma_value(input->database, "PRAGMA page_count") *
-                    pragma_value(input->database, "PRAGMA page_size");
-    reader->steps_left = (uint64_t)bytes * STEPS_PER_BYTE;
-    if (bytes < sqlite3_limit(input->database, SQLITE_LIMIT_LENGTH, -1))
-        sqlite3_limit(input->database, SQLITE_LIMIT_LENGTH, (int)bytes);
-    sqlite3_progress_handler(input->database, STEPS_PER_CHECK, spend_steps, reader);
 }
 
 static void close_reader(struct stored_reader *reader)
 {
-    sqlite3_progress_handler(reader->database.input->database, 0, NULL, NULL);
     struct id_map *maps[] = {&reader->devices, &reader->kernels, &reader->names,
                              &reader->files,   &reader->sites,   &reader->processes,
                              &reader->lanes,   &reader->tracks,  &reader->frames};
