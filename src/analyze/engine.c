@@ -1,5 +1,6 @@
 #include "analyze/engine.h"
 
+#include "base/limits.h"
 #include "base/memory.h"
 
 static bool same_text(const char *a, const char *b)
@@ -13,6 +14,12 @@ struct engine *engine_for_target(struct engines *engines, struct target target)
         if (same_text((*known)->program.target.vendor, target.vendor) &&
             same_text((*known)->program.target.arch, target.arch))
             return *known;
+    if (engines->list.count == LIMIT_ARCHITECTURES) {
+        diagnose(&engines->run->diagnostics, SEVERITY_ERROR, "limit_exceeded", NULL, 0,
+                 "the profile has more than %d architectures", LIMIT_ARCHITECTURES);
+        engines->failed = true;
+        return engines->list.items[0];
+    }
     struct engine *engine = xcalloc(1, sizeof *engine);
     VEC_PUSH(&engines->list, engine);
     if (!program_link(&engine->program, engines->rules, target, &engines->options,

@@ -27,6 +27,7 @@ struct diagnostic *diagnose(struct diagnostics *diagnostics, enum severity sever
             .message = intern_text(&diagnostics->seen, id) + message_start,
         };
         VEC_PUSH(&diagnostics->list, added);
+        diagnostics->counts[severity]++;
     }
     return diagnostics->list.items[id];
 }
@@ -43,25 +44,28 @@ void diagnostic_set_fix(struct diagnostics *diagnostics, struct diagnostic *diag
     buffer_free(&fix);
 }
 
-static bool lists(const char *const *items, size_t count, const char *text)
+static bool is_new_item(struct diagnostics *diagnostics, const void *list, const char *text)
 {
-    for (size_t i = 0; i < count; i++)
-        if (!strcmp(items[i], text))
-            return true;
-    return false;
+    struct buffer key = {0};
+    buffer_add_slice(&key, KEY_OF(list));
+    buffer_add(&key, text);
+    uint32_t known = intern_count(&diagnostics->items);
+    bool is_new = intern_add(&diagnostics->items, buffer_slice(&key)) == known;
+    buffer_free(&key);
+    return is_new;
 }
 
 void diagnostic_add_missing(struct diagnostics *diagnostics, struct diagnostic *diagnostic,
                             const char *name)
 {
-    if (!lists(diagnostic->missing.items, diagnostic->missing.count, name))
+    if (is_new_item(diagnostics, &diagnostic->missing, name))
         VEC_PUSH(&diagnostic->missing, arena_strdup(&diagnostics->arena, name));
 }
 
 void diagnostic_add_skipped(struct diagnostics *diagnostics, struct diagnostic *diagnostic,
                             const char *conclusion)
 {
-    if (!lists(diagnostic->skipped.items, diagnostic->skipped.count, conclusion))
+    if (is_new_item(diagnostics, &diagnostic->skipped, conclusion))
         VEC_PUSH(&diagnostic->skipped, arena_strdup(&diagnostics->arena, conclusion));
 }
 
@@ -79,8 +83,8 @@ void diagnostics_copy(struct diagnostics *diagnostics, const struct diagnostic *
 size_t diagnostics_count(const struct diagnostics *diagnostics, enum severity least)
 {
     size_t count = 0;
-    VEC_EACH (diagnostic, &diagnostics->list)
-        count += (*diagnostic)->severity >= least;
+    for (enum severity severity = least; severity <= SEVERITY_ERROR; severity++)
+        count += diagnostics->counts[severity];
     return count;
 }
 
@@ -106,5 +110,7 @@ void diagnostics_free(struct diagnostics *diagnostics)
     }
     VEC_FREE(&diagnostics->list);
     intern_free(&diagnostics->seen);
+    intern_free(&diagnostics->items);
     arena_free(&diagnostics->arena);
+    *diagnostics = (struct diagnostics){0};
 }

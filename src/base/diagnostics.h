@@ -25,7 +25,8 @@ struct diagnostic {
 
 struct diagnostics {
     VEC(struct diagnostic *) list;
-    struct intern seen;
+    size_t counts[SEVERITY_ERROR + 1];
+    struct intern seen, items;
     struct arena arena;
 };
 

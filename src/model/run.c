@@ -1,8 +1,9 @@
 #include "model/run.h"
 
-#include "base/utf8.h"
 #include <sys/stat.h>
 
+#include "base/limits.h"
+#include "base/utf8.h"
 #include "model/kernel_name.h"
 
 uint32_t run_kernel(struct run *run, struct slice name)
@@ -52,6 +53,12 @@ static void fill_in(struct run *run, const char **known, const char *given)
         *known = arena_strdup(&run->arena, given);
 }
 
+static void refuse(struct run *run, int limit, const char *things)
+{
+    diagnose(&run->diagnostics, SEVERITY_ERROR, "limit_exceeded", NULL, 0,
+             "the profile has more than %d %s", limit, things);
+}
+
 uint32_t run_device(struct run *run, int64_t number, const char *vendor, const char *arch,
                     const char *name)
 {
@@ -61,6 +68,10 @@ uint32_t run_device(struct run *run, int64_t number, const char *vendor, const c
         if (known->number == number && agree(known->vendor, vendor) && agree(known->arch, arch) &&
             agree(known->name, name))
             break;
+    }
+    if (id == LIMIT_DEVICES) {
+        refuse(run, LIMIT_DEVICES, "different GPUs");
+        return 0;
     }
     if (id == run->devices.count)
         VEC_PUSH(&run->devices, (struct device){.number = number});
@@ -86,6 +97,8 @@ void run_set_property(struct run *run, uint32_t device, const char *name, double
     struct property *existing = find_property(&run->devices.items[device], name);
     if (existing)
         existing->value = value;
+    else if (run->devices.items[device].properties.count == LIMIT_DEVICE_PROPERTIES)
+        refuse(run, LIMIT_DEVICE_PROPERTIES, "properties of one GPU");
     else
         VEC_PUSH(&run->devices.items[device].properties,
                  (struct property){arena_strdup(&run->arena, name), value});
@@ -142,6 +155,8 @@ void run_add_dispatch(struct run *run, const struct dispatch *dispatch, const do
                       size_t count)
 {
     run->dispatch_count++;
+    if (diagnostics_count(&run->diagnostics, SEVERITY_ERROR))
+        return; // the import has failed, so its launches are not worth analysing
     mark_launch(run, dispatch);
     if (run->consumer.take)
         run->consumer.take(run->consumer.context, dispatch, values, count);
@@ -149,12 +164,11 @@ void run_add_dispatch(struct run *run, const struct dispatch *dispatch, const do
 
 struct run_input *run_note_input(struct run *run, const char *path, const char *format)
 {
-    VEC_EACH (input, &run->inputs)
-        if (!strcmp(input->path, path))
-            return input;
-    VEC_PUSH(&run->inputs, (struct run_input){.path = arena_strdup(&run->arena, path),
-                                              .format = arena_strdup(&run->arena, format)});
-    return VEC_LAST(&run->inputs);
+    uint32_t id = intern_add(&run->input_paths, slice_of(path));
+    if (id == run->inputs.count)
+        VEC_PUSH(&run->inputs, (struct run_input){.path = intern_text(&run->input_paths, id),
+                                                  .format = arena_strdup(&run->arena, format)});
+    return &run->inputs.items[id];
 }
 
 bool run_reads_file(const struct run *run, const char *path)
@@ -181,6 +195,7 @@ void run_free(struct run *run)
     VEC_FREE(&run->spelling_kernels);
     VEC_FREE(&run->counters);
     VEC_FREE(&run->slot_counters);
+    intern_free(&run->input_paths);
     intern_free(&run->kernel_keys);
     intern_free(&run->spellings);
     intern_free(&run->counter_names);

@@ -64,6 +64,7 @@ struct run {
     struct diagnostics diagnostics;
     struct run_consumer consumer;
     VEC(struct run_input) inputs;
+    struct intern input_paths;
     VEC(struct device) devices;
 
     VEC(const char *) kernel_names; // as first spelled, demangled
