@@ -49,7 +49,8 @@ static bool demangle(struct demangling *demangling)
 {
     if (setjmp(demangling->too_long))
         return false;
-    return __gcclibcxx_demangle_callback(buffer_text(&demangling->mangled), take_piece, demangling) == 0;
+    return __gcclibcxx_demangle_callback(buffer_text(&demangling->mangled), take_piece,
+                                         demangling) == 0;
 }
 
 void kernel_name_demangle(struct buffer *out, struct slice name)

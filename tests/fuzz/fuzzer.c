@@ -9,9 +9,11 @@
 
 enum { USUAL_THOROUGH = 32 };
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size); // NOLINT(readability-identifier-naming)
+int LLVMFuzzerTestOneInput(const uint8_t *bytes,
+                           size_t size); // NOLINT(readability-identifier-naming)
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) // NOLINT(readability-identifier-naming)
+int LLVMFuzzerTestOneInput(const uint8_t *bytes,
+                           size_t size) // NOLINT(readability-identifier-naming)
 {
     const char *name = getenv("FUZZ_TARGET"), *setting = getenv("FUZZ_THOROUGH");
     unsigned long one_in = setting ? strtoul(setting, NULL, 10) : USUAL_THOROUGH;

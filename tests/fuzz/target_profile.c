@@ -21,8 +21,8 @@ struct files {
 static void write_file(struct files *files, const char *directory, struct slice name,
                        struct slice content)
 {
-    char *path =
-        arena_printf(&files->arena, "%s/%.*s", directory, SLICE_ARGS(slice_first(name, LONGEST_NAME)));
+    char *path = arena_printf(&files->arena, "%s/%.*s", directory,
+                              SLICE_ARGS(slice_first(name, LONGEST_NAME)));
     for (char *at = path + strlen(directory) + 1; *at; at++) {
         if (*at == '/') {
             char *parent = arena_copy(&files->arena, slice_between(path, at));

@@ -133,7 +133,8 @@ fuzz_target *fuzz_target_named(const char *name)
     static const struct {
         const char *name;
         fuzz_target *target;
-    } targets[] = {{"csv", fuzz_csv}, {"elf", fuzz_elf}, {"json", fuzz_json}, {"rules", fuzz_rules}};
+    } targets[] = {
+        {"csv", fuzz_csv}, {"elf", fuzz_elf}, {"json", fuzz_json}, {"rules", fuzz_rules}};
     for (size_t i = 0; i < COUNT_OF(targets); i++)
         if (!strcmp(targets[i].name, name))
             return targets[i].target;

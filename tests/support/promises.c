@@ -70,15 +70,15 @@ UNWATCHED bool is_printable(struct slice text)
     return true;
 }
 
-static bool has_word(struct slice text, const char *word)
+static const char *find_word(struct slice text, const char *word)
 {
     size_t length = strlen(word);
     for (const char *at = text.text, *end = slice_end(text);
          (at = memmem(at, (size_t)(end - at), word, length)); at += length)
         if ((at == text.text || !isalpha((unsigned char)at[-1])) &&
             (at + length == end || !isalpha((unsigned char)at[length])))
-            return true;
-    return false;
+            return at;
+    return NULL;
 }
 
 static const char *broken_text(struct slice text, const char *format, struct slice input)
@@ -86,9 +86,12 @@ static const char *broken_text(struct slice text, const char *format, struct sli
     static const char *const words[] = {"nan", "inf", "Inf"};
     if (!is_printable(text))
         return "holds a control character or invalid UTF-8";
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (has_word(text, words[i]) && !has_word(input, words[i]))
-            return "holds a number that is not finite";
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        const char *word = find_word(text, words[i]);
+        if (word && !find_word(input, words[i]))
+            return format_text("holds a number that is not finite: %.120s",
+                               word - text.text > 80 ? word - 80 : text.text);
+    }
     if (strcmp(format, "json") != 0)
         return NULL;
     cJSON *json = cJSON_ParseWithOpts(text.text, NULL, true);
