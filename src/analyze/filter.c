@@ -5,6 +5,8 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/similar.h"
+#include "model/kernel_name.h"
 
 static bool open_names(struct name_selector *selector, const char *option, const char *text,
                        struct diagnostics *diagnostics)
@@ -145,6 +147,10 @@ static bool report_numbers(const struct number_selector *selector, const char *o
         diagnose(diagnostics, SEVERITY_ERROR, "no_match", NULL, 0,
                  "%s %s matches nothing: this input does not number its %s", option, selector->text,
                  things);
+    else if (selector->least_seen == selector->most_seen)
+        diagnose(diagnostics, SEVERITY_ERROR, "no_match", NULL, 0,
+                 "%s %s matches nothing: the only number among the %s is %" PRId64, option,
+                 selector->text, things, selector->least_seen);
     else
         diagnose(diagnostics, SEVERITY_ERROR, "no_match", NULL, 0,
                  "%s %s matches nothing: the %s are numbered %" PRId64 " to %" PRId64, option,
@@ -165,9 +171,23 @@ static bool report_names(const struct name_selector *selector, const char *optio
     return true;
 }
 
+static void suggest_kernel(const struct filter *filter, struct diagnostics *diagnostics)
+{
+    struct similar search = {.wanted = slice_of(filter->kernels.text)};
+    struct arena arena = {0};
+    VEC_EACH (name, &filter->run->kernel_names)
+        similar_consider(&search, arena_copy(&arena, kernel_name_parts(slice_of(*name)).function));
+    if (search.best)
+        diagnostic_set_fix(diagnostics, *VEC_LAST(&diagnostics->list), "did you mean --kernel %s?",
+                           search.best);
+    arena_free(&arena);
+}
+
 bool filter_report_unmatched(const struct filter *filter, struct diagnostics *diagnostics)
 {
     bool unmatched = report_names(&filter->kernels, "--kernel", "kernel", diagnostics);
+    if (unmatched)
+        suggest_kernel(filter, diagnostics);
     unmatched |= report_names(&filter->ranges, "--range", "marker range", diagnostics);
     unmatched |= report_numbers(&filter->dispatches, "--dispatch", "dispatches", diagnostics);
     unmatched |= report_numbers(&filter->gpus, "--gpu", "GPUs", diagnostics);

@@ -99,6 +99,9 @@ static void summarise(struct kernel *kernel, const struct run *run)
         kernel->measured = kernel->timed;
     VEC_EACH (group, &kernel->timed)
         durations_merge(&kernel->time, &group->time);
+    uint32_t samples = intern_find(&run->sites.columns, slice_of("samples"));
+    VEC_EACH (site, &kernel->sites)
+        kernel->samples += kernel->timed.count ? 0 : sites_value(&run->sites, *site, samples);
     const struct group *heaviest = NULL;
     VEC_EACH (group, &kernel->measured)
         heaviest = !heaviest || group_weight(group) > group_weight(heaviest) ? group : heaviest;
@@ -110,6 +113,7 @@ static int compare_kernels(const void *left, const void *right)
     const struct kernel *a = left, *b = right;
     int order = COMPARE(b->time.sum, a->time.sum);
     order = order ? order : COMPARE(b->time.launches, a->time.launches);
+    order = order ? order : COMPARE(b->samples, a->samples);
     return order ? order : strcmp(a->name, b->name);
 }
 

@@ -15,6 +15,7 @@ struct kernel {
     struct group_span timed, measured;
     uint32_t timed_id; // the timeline's spelling of the kernel may differ
     struct durations time;
+    double samples; // stand in for time where the kernel has no launches
     uint32_t device;
     VEC(uint32_t) sites;
 };

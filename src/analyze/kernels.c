@@ -4,6 +4,7 @@
 #include "analyze/findings.h"
 #include "analyze/kernel_list.h"
 #include "analyze/panels.h"
+#include "analyze/parts.h"
 
 struct kernel_work {
     struct analysis *analysis;
@@ -12,6 +13,7 @@ struct kernel_work {
     struct engine *engine; // of the kernel's main device
     struct kernel_lines lines;
     const char *remark;
+    bool is_distrusted; // a check voids the rates of its heaviest group
 };
 
 // Counters collected without times borrow the timeline's.
@@ -62,6 +64,7 @@ static void diagnose_groups(struct kernel_work *work, struct group_span groups)
         if (group_weight(group) > heaviest) {
             heaviest = group_weight(group);
             work->remark = trust.remark;
+            work->is_distrusted = trust.factor == 0;
         }
     }
     findings_write(&findings, &analysis->db, kernel->id, kernel->device,
@@ -125,7 +128,8 @@ static double describe_typical_launch(struct kernel_work *work, struct group_spa
     if (groups.count > 1)
         evaluate(work, &work->engine->diagnosis, &steady);
     double residual = write_breakdown(&analysis->db, work->engine, id, &work->lines);
-    write_roofline(&analysis->db, work->engine, id, duration_of(work, &steady));
+    if (!work->is_distrusted)
+        write_roofline(&analysis->db, work->engine, id, duration_of(work, &steady));
     VEC_FREE(&steady.totals);
     if (analysis->options.with_panels) {
         struct group all = merge_groups(work, groups, true);
@@ -170,6 +174,7 @@ size_t analyse_kernels(struct analysis *analysis)
                                              .kernel = &list.kernels.items[i]},
                        i + 1, run_time);
     checks_report(&checks, &analysis->run.diagnostics);
+    remark_on_parts(analysis, &list);
     kernel_list_close(&list);
     return count;
 }

@@ -5,13 +5,14 @@
 
 enum { NAMES_IN_MESSAGE = 3 };
 
-// The file that should have held the counters: the largest that has any, else the first profile.
+// The file that should have held the counters: the largest that has any, else the largest of all.
 static const char *counter_file(const struct run *run)
 {
     const struct run_input *best = NULL;
     VEC_EACH (input, &run->inputs)
         if (input->format &&
-            (!best || (input->has_counters && (!best->has_counters || input->size > best->size))))
+            (!best || (input->has_counters == best->has_counters ? input->size > best->size
+                                                                 : input->has_counters)))
             best = input;
     return best ? best->path : NULL;
 }

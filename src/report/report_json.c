@@ -155,7 +155,8 @@ void json_put_report(struct json_writer *json, struct db *db, const struct repor
     json_open(json, "kernels", '[');
     sqlite3_stmt *rows =
         db_select(db,
-                  "SELECT id AS _id, name, short_name, device_id AS device, dispatches, "
+                  "SELECT id AS _id, name, short_name, device_id AS device, nullif(dispatches, 0) "
+                  "AS dispatches, "
                   "timed_dispatches, time_ns,"
                   " time_share, min_ns, max_ns, stddev_ns, breakdown_residual, remark FROM kernel"
                   " ORDER BY position LIMIT ?",

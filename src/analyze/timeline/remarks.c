@@ -85,7 +85,17 @@ static void remark_on_idle(struct timelines *timelines)
         profiler_ns += (double)timeline->idle_by_remedy[GAPS_PROFILER];
         graphs += timeline->graphs;
     }
-    if (unknown_ns > worth_telling * window_ns) {
+    const double hour_ns = 3600e9; // no program is traced through so long a silence
+    if (unknown_ns > hour_ns && unknown_ns > (1 - worth_telling) * window_ns &&
+        run->inputs.count > 1) {
+        diagnostic_set_fix(diagnostics,
+                           diagnose(diagnostics, SEVERITY_WARNING, "several_runs", NULL, 0,
+                                    "the files' events lie %s apart with nothing between them, so "
+                                    "they are probably from different runs and the idle time is "
+                                    "not real",
+                                    quantity_time(unknown_ns).text),
+                           "name only the files of one run");
+    } else if (unknown_ns > worth_telling * window_ns) {
         struct diagnostic *warning =
             diagnose(diagnostics, SEVERITY_WARNING, "missing_calls", only_input(run), 0,
                      "the GPU is idle for %s (%s of the time) before work whose launch is not in "
@@ -147,9 +157,7 @@ static int by_number(const void *left, const void *right)
 
 static void remark_on_slow_rank(struct timelines *timelines)
 {
-    // Like GPUs differ by up to a tenth; and less than this share of the window is not worth a
-    // look.
-    const double slower = 1.15, least_share = 0.05;
+    const double least_share = 0.05; // of the window; less is not worth a look
     if (timelines->list.count < 2)
         return;
     bool by_collectives = true;
@@ -166,7 +174,8 @@ static void remark_on_slow_rank(struct timelines *timelines)
     vec_sort(times, count, sizeof *times, by_number);
     double most = times[count - 1], typical = times[(count - 1) / 2];
     free(times);
-    if (most <= slower * typical || most - typical < least_share * (double)timeline_window(slowest))
+    if (most <= SLOW_RANK_RATIO * typical ||
+        most - typical < least_share * (double)timeline_window(slowest))
         return;
     struct diagnostics *diagnostics = &timelines->run->diagnostics;
     diagnostic_set_fix(

@@ -5,6 +5,9 @@
 #include "analyze/filter.h"
 #include "store/db.h"
 
+// Like GPUs differ by up to a tenth.
+#define SLOW_RANK_RATIO 1.15
+
 struct timelines;
 
 // Indexes run.trace, which must not change while this is open, and applies --gpu and --range.
