@@ -30,9 +30,10 @@ struct trust checks_run(struct check_log *log, const struct engine *engine, uint
         record(log, check, evaluator, kernel, kernel_name);
         double factor = fmin(evaluator_value(evaluator, check->confidence, 0), 1);
         trust.factor *= fmax(factor, 0);
-        // What voids the findings matters more than any earlier remark.
-        if (factor <= 0 && lowest > 0)
-            trust.remark = NULL;
+        if (factor <= 0 && check->severity >= SEVERITY_WARNING && !trust.is_void) {
+            trust.is_void = true;
+            trust.remark = NULL; // this matters more than any earlier one
+        }
         if (factor < lowest) {
             lowest = factor;
             trust.doubt = check->title;

@@ -7,6 +7,7 @@
 // How far the checks let a group's findings be trusted.
 struct trust {
     double factor;
+    bool is_void;       // a warning says that the data is wrong, not merely thin
     const char *doubt;  // the title of the check that lowers it most, or NULL
     const char *remark; // the message of the first check about the kernel, or NULL
 };

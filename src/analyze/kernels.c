@@ -64,7 +64,7 @@ static void diagnose_groups(struct kernel_work *work, struct group_span groups)
         if (group_weight(group) > heaviest) {
             heaviest = group_weight(group);
             work->remark = trust.remark;
-            work->is_distrusted = trust.factor == 0;
+            work->is_distrusted = trust.is_void;
         }
     }
     findings_write(&findings, &analysis->db, kernel->id, kernel->device,

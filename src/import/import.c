@@ -54,17 +54,34 @@ static void close_input(struct input *input)
     sqlite3_close(input->database);
 }
 
-static void report_unknown(struct run *run, const struct found_file *file, bool is_empty)
+static void report_unknown(struct run *run, const struct found_file *file, bool is_empty,
+                           const char *unpacker)
 {
     if (file->path != file->argument)
         run_note_input(run, file->path, NULL);
     else if (is_empty)
         diagnose(&run->diagnostics, SEVERITY_ERROR, "empty_input", file->path, 0, "is empty");
+    else if (unpacker)
+        diagnostic_set_fix(&run->diagnostics,
+                           diagnose(&run->diagnostics, SEVERITY_ERROR, "unknown_format", file->path,
+                                    0, "is an archive; unpack it and name what it holds"),
+                           "%s %s", unpacker, file->path);
     else
         diagnostic_set_fix(&run->diagnostics,
                            diagnose(&run->diagnostics, SEVERITY_ERROR, "unknown_format", file->path,
                                     0, "is not in a profile format that gpuanalyze reads"),
                            "see the list of inputs in `man gpuanalyze`");
+}
+
+// The command that unpacks the file, or NULL if it is no archive. A tar file holds its members as
+// they are, so an importer would read them as one table.
+static const char *unpacker_of(struct slice head)
+{
+    enum { TAR_MAGIC_AT = 257 };
+    if (head.length > TAR_MAGIC_AT && slice_starts_with(slice_after(head, TAR_MAGIC_AT), "ustar") &&
+        memchr(head.text, '\0', TAR_MAGIC_AT))
+        return "tar -xf";
+    return slice_starts_with(head, "PK\3\4") ? "unzip" : NULL;
 }
 
 static void probe_file(struct import *import, const struct found_file *file)
@@ -77,15 +94,16 @@ static void probe_file(struct import *import, const struct found_file *file)
         return;
     input.head = source_peek(source, PROBE_BYTES);
     bool is_empty = !input.head.length;
+    const char *unpacker = unpacker_of(input.head);
     if (foreign_db_recognises(input.head)) {
         input.database = foreign_db_open(source, file->is_regular ? file->path : NULL);
         input.head = slice_of("");
     }
-    for (size_t i = 0; importers[i] && !input.importer && !source_failed(source); i++)
+    for (size_t i = 0; importers[i] && !unpacker && !input.importer && !source_failed(source); i++)
         if (importers[i]->probe(&input))
             input.importer = importers[i];
     if (!input.importer && !source_failed(source))
-        report_unknown(run, file, is_empty);
+        report_unknown(run, file, is_empty, unpacker);
     input.head = slice_of("");
     // A run may have more files than descriptors, so only what cannot be reopened stays open.
     if (file->is_regular)

@@ -75,6 +75,13 @@ TEST(a_misspelt_kernel_gets_a_suggestion)
     assert_contains(outcome.err, "did you mean --kernel vecCopy?");
 }
 
+TEST(a_range_has_no_launch_shape)
+{
+    const cJSON *report = run_json("testdata/nvidia/ranges/range.ncu-rep.zst");
+    assert_string_equal(text_at(report, "kernels.0.name"), "range");
+    assert_null(element_with(report, "bottlenecks", "cause", "load_imbalance"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -84,6 +91,7 @@ int main(void)
         cmocka_unit_test(a_time_from_another_launch_gives_no_roofline),
         cmocka_unit_test(a_source_export_alone_orders_kernels_by_samples),
         cmocka_unit_test(a_misspelt_kernel_gets_a_suggestion),
+        cmocka_unit_test(a_range_has_no_launch_shape),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
