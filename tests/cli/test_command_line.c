@@ -51,7 +51,7 @@ TEST(filters_choose_dispatches_and_name_what_exists)
     assert_near(number_at(run_json("%s -k '^a' --gpu 0", path), "kernels.0.dispatches"), 2, 0);
     assert_refused(format_text("%s -d 3", path), "numbered 0 to 2");
     assert_refused(format_text("%s -k c", path), "matches no kernel");
-    assert_refused(format_text("%s --gpu 1", path), "numbered 0 to 0");
+    assert_refused(format_text("%s --gpu 1", path), "among the GPUs is 0");
     assert_refused(format_text("%s -k b -d 0", path), "all of the filters");
     assert_non_null(item_at(run_json(RAW " -k 'total(float *, const float *, int)'"), "kernels.0"));
 }
