@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/limits.h"
+#include "base/memory.h"
 #include "base/utf8.h"
 #include "model/kernel_name.h"
 
@@ -151,12 +152,27 @@ void run_forget_captures(struct run *run)
     run->reading = (struct capture_file){0};
 }
 
+static struct dispatch without_negative_times(struct run *run, struct dispatch dispatch)
+{
+    diagnose(&run->diagnostics, SEVERITY_WARNING, "missing_time", run->reading.path, 0,
+             "has negative durations, which count as unknown");
+    double *times[] = {&dispatch.duration_ns, &dispatch.shortest_ns, &dispatch.longest_ns};
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        *times[i] = *times[i] < 0 ? NAN : *times[i];
+    return dispatch;
+}
+
 void run_add_dispatch(struct run *run, const struct dispatch *dispatch, const double *values,
                       size_t count)
 {
     run->dispatch_count++;
     if (diagnostics_count(&run->diagnostics, SEVERITY_ERROR))
         return; // the import has failed, so its launches are not worth analysing
+    struct dispatch mended;
+    if (dispatch->duration_ns < 0 || dispatch->shortest_ns < 0 || dispatch->longest_ns < 0) {
+        mended = without_negative_times(run, *dispatch);
+        dispatch = &mended;
+    }
     mark_launch(run, dispatch);
     if (run->consumer.take)
         run->consumer.take(run->consumer.context, dispatch, values, count);
