@@ -66,6 +66,15 @@ TEST(an_archive_is_not_read_as_its_members)
     assert_near(number_at(run_json("%s", directory), "kernels.0.dispatches"), 1, 0);
 }
 
+TEST(a_text_page_whose_spaces_collapsed_reads_the_same)
+{
+    const char *page = shared_path("corpus/nvidia/planted/forms/before.details.txt");
+    const char *expected = shell("gpuanalyze metrics %s --format csv", page).out;
+    assert_contains(expected, "multiprocessors");
+    assert_string_equal(shell("tr -s ' ' <%s | gpuanalyze metrics - --format csv", page).out,
+                        expected);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -74,6 +83,7 @@ int main(void)
         cmocka_unit_test(blank_counters_are_named_whether_or_not_a_rule_reads_them),
         cmocka_unit_test(a_no_break_space_makes_no_second_kernel),
         cmocka_unit_test(an_archive_is_not_read_as_its_members),
+        cmocka_unit_test(a_text_page_whose_spaces_collapsed_reads_the_same),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

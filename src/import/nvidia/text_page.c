@@ -173,7 +173,8 @@ static void split_by_words(struct slice line, size_t count, struct slice *cells)
     for (size_t i = count - 1; i > 1; i--)
         cells[i] = take_last_word(&line);
     struct slice label = line, word = take_last_word(&label);
-    bool has_unit = label.length && looks_like_unit(word);
+    // "SM" is the unit of "# SMs", but the last word of "Waves Per SM".
+    bool has_unit = label.length && (looks_like_unit(word) || slice_is(label, "# SMs"));
     cells[0] = has_unit ? label : line;
     cells[1] = has_unit ? word : slice_of("");
 }
@@ -182,7 +183,8 @@ static void read_metric(struct text_reader *reader, struct slice line)
 {
     size_t count = reader->ruler.count;
     struct slice cells[MOST_RULED_COLUMNS] = {0}, none = slice_of("");
-    if (!ruler_split(&reader->ruler, line, cells) ||
+    bool is_padded = slice_find(slice_trim(line), "  ");
+    if (!is_padded || !ruler_split(&reader->ruler, line, cells) ||
         (!cells[count - 1].length && !cells[1].length && slice_find(cells[0], " ")))
         split_by_words(line, count, cells);
     bool is_about_machine =
