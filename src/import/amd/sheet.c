@@ -251,6 +251,12 @@ int64_t sheet_integer(struct sheet *sheet, size_t column)
     return fabs(number) < 0x1p63 ? (int64_t)round(number) : INT64_MIN;
 }
 
+// A row may be longer than the header.
+static const char *column_title(const struct sheet *sheet, size_t column)
+{
+    return column < sheet->columns.count ? sheet->columns.items[column].text : "(untitled)";
+}
+
 static void report_losses(const struct sheet *sheet)
 {
     const struct source *source = sheet->rows.source;
@@ -274,7 +280,7 @@ static void report_losses(const struct sheet *sheet)
                  sheet->bad_cells.first_line,
                  "no number in %s cell%s, first in column %s; taken as missing",
                  quantity_count(cells).text, plural(cells),
-                 sheet->columns.items[sheet->first_bad_column].text);
+                 column_title(sheet, sheet->first_bad_column));
 }
 
 void sheet_close(struct sheet *sheet)
