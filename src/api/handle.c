@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "report/svg_report.h"
+#include "report/pictures/svg_file.h"
 
 struct call {
     gpuanalyze_status (*work)(struct call *call);

@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/similar.h"
-#include "report/terminal.h"
+#include "report/layout/terminal.h"
 
 static const struct command commands[] = {
 #define COMMAND(name, operands, summary, least, most)                                              \

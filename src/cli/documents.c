@@ -3,7 +3,7 @@
 
 #include "analyze/gates.h"
 
-#include "report/svg_report.h"
+#include "report/pictures/svg_file.h"
 
 static bool has_panels(struct analysis *analysis, const char *panels)
 {

@@ -2,7 +2,7 @@
 #include "cli/cli.h"
 
 #include "analyze/gates.h"
-#include "report/terminal.h"
+#include "report/layout/terminal.h"
 
 bool check_causes(const struct arguments *arguments, struct db *db, struct analysis *analysis)
 {

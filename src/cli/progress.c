@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/quantity.h"
-#include "report/terminal.h"
+#include "report/layout/terminal.h"
 
 static const double FIRST_DELAY_SECONDS = 0.5, REDRAW_SECONDS = 0.1;
 

@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
 #include "analyze/recipe.h"
-#include "report/json_writer.h"
+#include "report/json/writer.h"
 
 static void report_unknown(struct analysis *analysis, const struct target_list *list,
                            const char *name)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "report/terminal.h"
+#include "report/layout/terminal.h"
 #include "support/command.h"
 #include "support/launches.h"
 

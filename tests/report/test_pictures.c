@@ -1,8 +1,8 @@
 // SVG, DOT and the HTML file as text; tests/browser looks at the page itself.
+#include "report/pictures/flame.h"
+#include "report/pictures/roofline.h"
+#include "report/pictures/tree.h"
 #include "report/report.h"
-#include "report/svg_flame.h"
-#include "report/svg_roofline.h"
-#include "report/svg_tree.h"
 #include "support/command.h"
 #include "support/support.h"
 

@@ -1,4 +1,4 @@
-// Reads the data that src/report/html_data.c embeds.
+// Reads the data that src/report/html/data.c embeds.
 
 /**
  * Each text stands once in `strings`, and a cell refers to it as [index].

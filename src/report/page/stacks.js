@@ -1,4 +1,4 @@
-// The flame graph, as src/report/svg_flame.h lays it out, and the hot functions.
+// The flame graph, as src/report/pictures/flame.h lays it out, and the hot functions.
 
 const FRAME_HEIGHT = 22;
 const NARROWEST_FRAME = 0.002;

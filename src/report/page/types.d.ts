@@ -1,4 +1,4 @@
-// The data that src/report/html*.c embeds. Rows keep the meaning that schemas/*.sql gives them.
+// The data that src/report/html/ embeds. Rows keep the meaning that schemas/*.sql gives them.
 
 type Maybe<T> = T | null;
 type Flag = 0 | 1;

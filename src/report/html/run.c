@@ -1,0 +1,311 @@
+#include "report/html/run.h"
+
+#include "base/memory.h"
+#include "base/quantity.h"
+#include "report/pictures/flame.h"
+#include "report/pictures/roofline.h"
+#include "report/pictures/tree.h"
+#include "report/text/summary.h"
+
+enum { FIRST_SCREEN_ROWS = 10, MANY_DISPATCHES = 1000 };
+
+struct run_writer {
+    struct html_data *data;
+    struct db *db;
+    size_t start, budget;
+    VEC(const char *) summarised;
+    struct arena arena;
+};
+
+// A table that may be too long for the page.
+struct bounded_query {
+    const char *key, *sql;
+    double share;     // of the budget
+    const char *what; // completes "The page holds the first 10 of 20 ..."
+};
+
+// What the page has for each kernel, until it has taken its share of the budget that is left.
+struct kernel_part {
+    const char *key, *what;
+    void (*add)(struct run_writer *writer, int64_t kernel);
+    double share;
+};
+
+#define HOT_LINES                                                                                  \
+    "WITH hot AS (SELECT file, line, address FROM source_heat WHERE kernel_id = ?1"                \
+    " GROUP BY 1, 2, 3 ORDER BY sum(samples) DESC LIMIT 40) "
+
+// Times in the page count from each process's first event, so that they fit a JavaScript number.
+#define EXTENTS                                                                                    \
+    "WITH extent AS MATERIALIZED (SELECT process, min(first) AS origin, max(last) AS last FROM ("  \
+    "SELECT process, start_ns AS first, end_ns AS last FROM timeline_span"                         \
+    " JOIN timeline_row ON id = row_id UNION ALL SELECT process, time_ns, time_ns"                 \
+    " FROM counter_point JOIN counter_track ON id = track_id) GROUP BY process) "
+
+static const struct html_query RUN_QUERIES[] = {
+    {"totals", "SELECT count(*) AS kernels,"
+               " (SELECT count(format) FROM input) AS files FROM kernel"},
+
+    {"metrics", "SELECT * FROM metric"},
+
+    {"roofline_points", "SELECT position, kernel_id, level, data_type, roof_share"
+                        " FROM (" ROOFLINE_KEY_SQL ")"},
+};
+
+static const struct bounded_query BOUNDED_QUERIES[] = {
+    {"diagnostics", DIAGNOSTICS_SQL, 0.03, "warnings and notes"},
+    {"diagnostic_items", "SELECT * FROM diagnostic_item", 0.02, "items that warnings name"},
+    {"bottlenecks",
+     "SELECT position, id, kernel_id, title, at_limit, saved_ns, confidence, " BRIEF(
+         "place") " AS place, saved_share, saved_ns / (SELECT time_ns FROM run_time) AS run_share"
+                  " FROM bottleneck ORDER BY position",
+     0.05, "bottlenecks, by what they could save"},
+    {"kernels",
+     "SELECT k.id, " BRIEF("short_name") " AS short_name, " BRIEF(
+         "name") " AS name, dispatches,"
+                 " time_ns, time_share, min_ns, max_ns, remark, title AS cause, saved_ns FROM "
+                 "kernel AS k"
+                 " LEFT JOIN finding AS f ON f.id = (SELECT min(id) FROM finding WHERE kernel_id = "
+                 "k.id)"
+                 " ORDER BY position",
+     0.2, "kernels, by time"},
+    {"timelines",
+     "SELECT id, label, window_ns, compute_ns, communication_ns, transfer_ns, idle_ns FROM "
+     "timeline",
+     0.01, "timelines"},
+    {"idle", "SELECT * FROM timeline_idle ORDER BY timeline_id, idle_ns DESC", 0.02,
+     "causes of idling"},
+    {"covers",
+     "SELECT cause, title, " BRIEF("name") " AS name, " BRIEF(
+         "marker") " AS marker, total(c.idle_ns) AS idle_ns"
+                   " FROM timeline_cover AS c JOIN timeline_idle USING (timeline_id, cause) GROUP "
+                   "BY 1, 3, 4 ORDER BY 5 DESC",
+     0.01, "places where the GPU idled"},
+    {"ranges",
+     "SELECT " BRIEF("name") " AS name, calls, host_ns, kernel_ns, idle_ns FROM marker_range"
+                             " ORDER BY host_ns DESC",
+     0.01, "marker ranges, by time"},
+    {"api_calls",
+     "SELECT " BRIEF(
+         "name") " AS name, calls, time_ns, idle_ns FROM api_call ORDER BY time_ns DESC",
+     0.01, "API calls, by time"},
+    {"processes",
+     EXTENTS
+     "SELECT e.process, last - origin AS duration, group_concat(label, '; ') AS label,"
+     " min(start_ns) - origin AS gpu_start, max(end_ns) - min(start_ns) AS gpu_duration FROM "
+     "extent AS e"
+     " LEFT JOIN timeline AS t ON t.process IS e.process GROUP BY 1 ORDER BY min(id) NULLS LAST",
+     0.01, "processes"},
+    {"lanes",
+     "SELECT r.id, r.process, depth, coalesce(t.label || ' · ', '') || " BRIEF(
+         "r.label") " AS label"
+                    " FROM timeline_row AS r LEFT JOIN timeline AS t ON t.id = timeline_id ORDER "
+                    "BY r.id",
+     0.01, "rows of the timeline"},
+    {"spans",
+     EXTENTS
+     "SELECT row_id, start_ns - origin AS start, end_ns - start_ns AS duration, s.kind, " BRIEF(
+         "name") " AS name, events, iif(events > 1, busy_ns, 0) AS busy_ns FROM timeline_span AS s"
+                 " JOIN timeline_row AS r ON r.id = row_id JOIN extent AS e ON e.process IS "
+                 "r.process ORDER BY 3 DESC",
+     0.35, "spans of the timeline, longest first"},
+    {"tracks", "SELECT id, process, " BRIEF("name") " AS name, unit, min, max FROM counter_track",
+     0.01, "counter tracks"},
+    {"points",
+     EXTENTS "SELECT track_id, time_ns - origin AS time, value FROM counter_point"
+             " JOIN counter_track AS t ON t.id = track_id JOIN extent AS e ON e.process IS "
+             "t.process ORDER BY 1, 2",
+     0.1, "points of counter tracks"},
+    {"threads",
+     "SELECT id, " BRIEF("label") " AS label, source, time_ns, samples FROM stack_thread", 0.01,
+     "threads"},
+    {"frames",
+     "SELECT thread_id, depth, " BRIEF(
+         "name") " AS name, round(start, 7) AS start, round(share, 7) AS share,"
+                 " total_ns, total_samples, on_hot_path FROM (" FLAME_SQL ")",
+     0.1, "stack frames, by thread"},
+    {"functions",
+     "SELECT " BRIEF("name") " AS name, self_ns, total_ns, self_samples, total_samples, self_share,"
+                             " total_share FROM hot_function WHERE thread_id IS NULL ORDER BY id",
+     0.01, "hot functions"},
+};
+
+// With a NULL kernel, these give the causes that belong to the whole run.
+static const struct html_query DIAGNOSIS_QUERIES[] = {
+    {"findings", "SELECT id, cause, title, at_limit, saved_ns, saved_share, confidence, doubt, why,"
+                 " fix, place, symptoms FROM finding WHERE kernel_id IS ?1 ORDER BY id"},
+    {"evidence",
+     "SELECT finding_id, name, value, unit FROM finding JOIN evidence ON finding_id = id"
+     " WHERE kernel_id IS ?1 AND value IS NOT NULL ORDER BY evidence.rowid"},
+    {"lines", "SELECT finding_id, breakdown_id, file, line, address, " BRIEF(
+                  "text") " AS text, share"
+                          " FROM blamed_line WHERE kernel_id IS ?1 ORDER BY share DESC"},
+    {"tree", TREE_SQL},
+};
+
+static const struct html_query MEASUREMENT_QUERIES[] = {
+    {"values", "SELECT metric_id, avg, min, max, peak FROM kernel_metric WHERE kernel_id = ?1"
+               " ORDER BY metric_id"},
+    {"roofline_points",
+     "SELECT level, data_type, is_main, intensity, gops, roof_share FROM roofline"
+     " WHERE kernel_id = ?1 AND gops > 0 ORDER BY is_main DESC, gops DESC, level"},
+    {"groups",
+     "SELECT number AS device, rank, dispatches, time_ns, min_ns, max_ns, blocks, block_size,"
+     " is_first_call FROM launch_group LEFT JOIN device ON device.id = device_id"
+     " WHERE kernel_id = ?1 ORDER BY time_ns DESC"},
+    {"times", "SELECT position, duration_ns FROM launch_time WHERE kernel_id = ?1"
+              " AND duration_ns IS NOT NULL ORDER BY position"},
+    {"reasons", "SELECT reason, sum(samples) AS samples FROM source_heat WHERE kernel_id = ?1"
+                " GROUP BY reason ORDER BY 2 DESC"},
+    {"heat",
+     HOT_LINES "SELECT h.file, h.line, h.address, " BRIEF(
+         "text") " AS text, reason, samples"
+                 " FROM source_heat AS h JOIN hot ON h.file IS hot.file AND h.line IS hot.line"
+                 " AND h.address IS hot.address WHERE kernel_id = ?1"},
+    {"context", HOT_LINES "SELECT DISTINCT s.file, s.line, " BRIEF(
+                    "text") " AS text FROM hot"
+                            " JOIN source_line AS s ON s.file = hot.file AND s.line BETWEEN "
+                            "hot.line - 2 AND hot.line + 2"},
+};
+
+static void say_summarised(struct run_writer *writer, size_t held, double all, const char *what)
+{
+    if ((double)held < all)
+        VEC_PUSH(&writer->summarised,
+                 arena_printf(&writer->arena, "The page holds the first %s of %s %s.",
+                              quantity_count((double)held).text, quantity_count(all).text, what));
+}
+
+static void add_bounded(struct run_writer *writer, const struct bounded_query *query)
+{
+    struct db *db = writer->db;
+    size_t limit = html_size(writer->data) + (size_t)(query->share * (double)writer->budget);
+    size_t held = html_rows(writer->data, query->key, db, db_select(db, query->sql, ""), limit);
+    if (html_size(writer->data) < limit)
+        return;
+    const char *counting = arena_printf(&writer->arena, "SELECT count(*) FROM (%s)", query->sql);
+    say_summarised(writer, held, db_number(db, counting, ""), query->what);
+}
+
+static void add_kernel_queries(struct run_writer *writer, const struct html_query *queries,
+                               size_t count, int64_t kernel)
+{
+    for (size_t i = 0; i < count; i++)
+        html_rows(writer->data, queries[i].key, writer->db,
+                  db_select(writer->db, queries[i].sql, "i", kernel), SIZE_MAX);
+}
+
+static void add_diagnosis(struct run_writer *writer, int64_t kernel)
+{
+    add_kernel_queries(writer, DIAGNOSIS_QUERIES, COUNT_OF(DIAGNOSIS_QUERIES), kernel);
+}
+
+static void add_measurements(struct run_writer *writer, int64_t kernel)
+{
+    sqlite3_stmt *name = db_select(writer->db, "SELECT name FROM kernel WHERE id = ?", "i", kernel);
+    while (db_next(writer->db, name))
+        html_text(writer->data, "name", row_text(name, "name"));
+    add_kernel_queries(writer, MEASUREMENT_QUERIES, COUNT_OF(MEASUREMENT_QUERIES), kernel);
+    struct svg svg = {0};
+    draw_kernel_roofline(&svg, (struct kernel_reference){writer->db, kernel}, NULL);
+    html_roofline(writer->data, "roofline", &svg);
+}
+
+static const struct kernel_part KERNEL_PARTS[] = {
+    {"diagnoses", "kernels' advice and breakdown", add_diagnosis, 0.5},
+    {"measurements", "kernels' metrics, source and launches", add_measurements, 1},
+};
+
+// The kernels that the first screen names come first, and then the longest.
+static void add_kernel_part(struct run_writer *writer, const struct kernel_part *part)
+{
+    struct db *db = writer->db;
+    sqlite3_stmt *kernels =
+        db_select(db,
+                  "SELECT id FROM kernel ORDER BY id IN (SELECT kernel_id FROM bottleneck"
+                  " WHERE position <= ? AND kernel_id IS NOT NULL) DESC, position",
+                  "n", FIRST_SCREEN_ROWS);
+    size_t held = 0, all = 0, size = html_size(writer->data), end = writer->start + writer->budget;
+    size_t limit = size + (size < end ? (size_t)(part->share * (double)(end - size)) : 0);
+    json_open(&writer->data->json, part->key, '{');
+    for (; db_next(db, kernels); all++) {
+        if (held >= FIRST_SCREEN_ROWS && html_size(writer->data) >= limit)
+            continue;
+        html_open_numbered(writer->data, row_integer(kernels, "id"));
+        part->add(writer, row_integer(kernels, "id"));
+        json_close(&writer->data->json, '}');
+        held++;
+    }
+    json_close(&writer->data->json, '}');
+    say_summarised(writer, held, (double)all, part->what);
+}
+
+// What the analysis summarised, before the page's budget came into it.
+static void say_sampled(struct run_writer *writer)
+{
+    struct db *db = writer->db;
+    double dispatches = db_number(db, "SELECT total(timed_dispatches) FROM kernel", "");
+    double kernels = db_number(db, "SELECT count(*) FROM kernel", "");
+    if (dispatches >= MANY_DISPATCHES)
+        VEC_PUSH(&writer->summarised,
+                 arena_printf(
+                     &writer->arena,
+                     "%s dispatches are summed into %s kernel%s. Charts of launches show at most"
+                     " %s of each kernel's, evenly spaced.",
+                     quantity_count(dispatches).text, quantity_count(kernels).text, plural(kernels),
+                     quantity_count(db_number(db,
+                                              "SELECT max(count) FROM (SELECT count(*) AS count"
+                                              " FROM launch_time GROUP BY kernel_id)",
+                                              ""))
+                         .text));
+    sqlite3_stmt *rows =
+        db_select(db, "SELECT summary FROM timeline_detail WHERE summary IS NOT NULL", "");
+    while (db_next(db, rows))
+        VEC_PUSH(&writer->summarised,
+                 arena_printf(&writer->arena, "Timeline: %s", row_text(rows, "summary")));
+}
+
+// Without their directories, which often name a user.
+static void add_inputs(struct run_writer *writer)
+{
+    sqlite3_stmt *inputs =
+        db_select(writer->db, "SELECT path FROM input WHERE format IS NOT NULL LIMIT 3", "");
+    json_open(&writer->data->json, "inputs", '[');
+    while (db_next(writer->db, inputs))
+        html_text(writer->data, NULL, path_base_name(row_text(inputs, "path")));
+    json_close(&writer->data->json, ']');
+}
+
+void html_add_run(struct html_data *data, struct db *db, size_t budget)
+{
+    struct run_writer writer = {data, db, .start = html_size(data), .budget = budget};
+    json_open(&data->json, NULL, '{');
+    struct buffer summary = {0};
+    add_run_summary(&summary, db);
+    html_text(data, "summary", buffer_text(&summary));
+    buffer_free(&summary);
+    add_inputs(&writer);
+    say_sampled(&writer);
+    for (size_t i = 0; i < COUNT_OF(RUN_QUERIES); i++)
+        html_rows(data, RUN_QUERIES[i].key, db, db_select(db, RUN_QUERIES[i].sql, ""), SIZE_MAX);
+    for (size_t i = 0; i < COUNT_OF(BOUNDED_QUERIES); i++)
+        add_bounded(&writer, &BOUNDED_QUERIES[i]);
+
+    struct svg svg = {0};
+    draw_run_roofline(&svg, db);
+    html_roofline(data, "roofline", &svg);
+
+    json_open(&data->json, "whole", '{');
+    add_diagnosis(&writer, INT64_MIN);
+    json_close(&data->json, '}');
+    for (size_t i = 0; i < COUNT_OF(KERNEL_PARTS); i++)
+        add_kernel_part(&writer, &KERNEL_PARTS[i]);
+
+    json_open(&data->json, "summarised", '[');
+    VEC_EACH (text, &writer.summarised)
+        html_text(data, NULL, *text);
+    json_close(&data->json, ']');
+    json_close(&data->json, '}');
+    VEC_FREE(&writer.summarised);
+    arena_free(&writer.arena);
+}

@@ -1,0 +1,184 @@
+// The report as JSON; schemas/report.schema.json describes it.
+#include "report/json/parts.h"
+
+void json_put_devices(struct json_writer *json, struct db *db)
+{
+    json_put_rows(
+        json, "devices", db,
+        db_select(db, "SELECT id, name, arch, vendor, number FROM device ORDER BY id", ""));
+}
+
+static void put_items(struct json_writer *json, struct db *db, int64_t diagnostic, const char *kind)
+{
+    json_put_values(
+        json, kind, db,
+        db_select(db,
+                  "SELECT item FROM diagnostic_item WHERE diagnostic_id = ? AND kind = ?"
+                  " ORDER BY rowid",
+                  "it", diagnostic, kind));
+}
+
+void json_put_diagnostics(struct json_writer *json, struct db *db)
+{
+    json_open(json, "diagnostics", '[');
+    sqlite3_stmt *rows = db_select(
+        db,
+        "SELECT id AS _id, severity, code, file, line, message, fix FROM diagnostic ORDER BY id",
+        "");
+    while (db_next(db, rows)) {
+        json_open(json, NULL, '{');
+        json_put_columns(json, rows);
+        put_items(json, db, row_integer(rows, "_id"), "missing");
+        put_items(json, db, row_integer(rows, "_id"), "skipped");
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void put_lines(struct json_writer *json, struct db *db, int64_t kernel, int64_t finding,
+                      int64_t node)
+{
+    json_put_rows(
+        json, "lines", db,
+        db_select(db,
+                  "SELECT file, line, address, text, share FROM blamed_line WHERE kernel_id = ?"
+                  " AND finding_id IS ? AND breakdown_id IS ? ORDER BY rowid",
+                  "iii", kernel, finding, node));
+}
+
+void json_put_breakdown(struct json_writer *json, struct db *db, int64_t kernel)
+{
+    json_open(json, "breakdown", '[');
+    sqlite3_stmt *rows =
+        db_select(db,
+                  "SELECT id AS _id, depth AS _depth, node AS id, title, share, note"
+                  " FROM breakdown WHERE kernel_id = ? ORDER BY _id",
+                  "i", kernel);
+    int64_t open_nodes = 0;
+    for (bool more = true; more;) {
+        more = db_next(db, rows);
+        for (int64_t depth = more ? row_integer(rows, "_depth") : 0; open_nodes > depth;
+             open_nodes--) {
+            json_close(json, ']');
+            json_close(json, '}');
+        }
+        if (more) {
+            json_open(json, NULL, '{');
+            json_put_columns(json, rows);
+            put_lines(json, db, kernel, INT64_MIN, row_integer(rows, "_id"));
+            json_open(json, "children", '[');
+            open_nodes++;
+        }
+    }
+    json_close(json, ']');
+}
+
+static void put_words(struct json_writer *json, const char *key, const char *words)
+{
+    struct arena arena = {0};
+    struct slice rest = slice_of(words ? words : "");
+    json_open(json, key, '[');
+    for (struct slice word; (word = slice_take_word(&rest)).length;)
+        json_put_text(json, NULL, arena_copy(&arena, word));
+    json_close(json, ']');
+    arena_free(&arena);
+}
+
+void json_put_findings(struct json_writer *json, const char *key, struct db *db, int64_t kernel)
+{
+    json_open(json, key, '[');
+    sqlite3_stmt *rows = db_select(
+        db,
+        "SELECT id AS _id, symptoms AS _symptoms, cause, title, saved_ns, saved_share, at_limit,"
+        " confidence, doubt, place, why || ' ' || fix AS advice, why, fix, device_id AS device"
+        " FROM finding WHERE kernel_id IS ? ORDER BY id",
+        "i", kernel);
+    while (db_next(db, rows)) {
+        int64_t id = row_integer(rows, "_id");
+        json_open(json, NULL, '{');
+        json_put_columns(json, rows);
+        put_words(json, "symptoms", row_text(rows, "_symptoms"));
+        json_put_rows(
+            json, "evidence", db,
+            db_select(db,
+                      "SELECT metric, name, value, unit FROM evidence WHERE finding_id = ?"
+                      " ORDER BY rowid",
+                      "i", id));
+        put_lines(json, db, kernel, id, INT64_MIN);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+void json_put_roofline(struct json_writer *json, struct db *db, int64_t kernel)
+{
+    json_put_rows(
+        json, "roofline", db,
+        db_select(db,
+                  "SELECT level, data_type, is_main, intensity, gops, peak_gops, peak_gbps,"
+                  " is_measured, bound, roof_share FROM roofline WHERE kernel_id = ?"
+                  " ORDER BY is_main DESC, rowid",
+                  "i", kernel));
+}
+
+static void put_kernel(struct json_writer *json, struct db *db, sqlite3_stmt *row)
+{
+    int64_t id = row_integer(row, "_id");
+    json_open(json, NULL, '{');
+    json_put_columns(json, row);
+    json_put_findings(json, "findings", db, id);
+    json_put_breakdown(json, db, id);
+    put_lines(json, db, id, INT64_MIN, INT64_MIN);
+    json_put_roofline(json, db, id);
+    json_put_rows(json, "launch_groups", db,
+                  db_select(db,
+                            "SELECT device_id AS device, rank, dispatches, time_ns, min_ns, max_ns,"
+                            " stddev_ns, blocks, block_size, is_first_call FROM launch_group"
+                            " WHERE kernel_id = ? ORDER BY time_ns DESC, rowid",
+                            "i", id));
+    json_close(json, '}');
+}
+
+void json_put_report(struct json_writer *json, struct db *db, const struct report_options *options)
+{
+    int64_t limit = report_limit(options, -1);
+    json_put_devices(json, db);
+    json_put_rows(
+        json, "bottlenecks", db,
+        db_select(db,
+                  "SELECT cause, kernel, saved_ns, saved_share, title, confidence, at_limit,"
+                  " place FROM bottleneck ORDER BY position LIMIT ?",
+                  "i", limit));
+    json_put_findings(json, "findings", db, INT64_MIN);
+    json_open(json, "kernels", '[');
+    sqlite3_stmt *rows =
+        db_select(db,
+                  "SELECT id AS _id, name, short_name, device_id AS device, nullif(dispatches, 0) "
+                  "AS dispatches, "
+                  "timed_dispatches, time_ns,"
+                  " time_share, min_ns, max_ns, stddev_ns, breakdown_residual, remark FROM kernel"
+                  " ORDER BY position LIMIT ?",
+                  "i", limit);
+    while (db_next(db, rows))
+        put_kernel(json, db, rows);
+    json_close(json, ']');
+    json_put_stacks(json, db, options);
+    json_put_timelines(json, db, limit);
+    json_put_diagnostics(json, db);
+}
+
+void write_report_json(struct db *db, const struct report_options *options, FILE *out)
+{
+    struct json_writer json = {.out = out};
+    json_open_document(&json, "report");
+    json_put_report(&json, db, options);
+    json_close(&json, '}');
+}
+
+void write_failure_json(struct db *db, const char *document, FILE *out)
+{
+    struct json_writer json = {.out = out};
+    json_open_document(&json, document);
+    json_put_diagnostics(&json, db);
+    json_close(&json, '}');
+}

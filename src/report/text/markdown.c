@@ -1,0 +1,98 @@
+// The report as Markdown, ready for a pull request.
+#include "report/text/markdown.h"
+
+#include "base/quantity.h"
+#include "report/text/summary.h"
+
+enum { USUAL_ROWS = 10, USUAL_DETAILS = 3, MOST_NAMES = 24 };
+
+void markdown_put_heading(FILE *out, int level, const char *text)
+{
+    fprintf(out, "\n%.*s ", level, "######");
+    markdown_put_text(out, text);
+    putc('\n', out);
+}
+
+void markdown_put_run_summary(FILE *out, struct db *db)
+{
+    struct buffer summary = {0};
+    add_run_summary(&summary, db);
+    fputs("## ", out);
+    markdown_put_text(out, buffer_text(&summary));
+    putc('\n', out);
+    buffer_free(&summary);
+}
+
+static void put_item(FILE *out, const char *prefix, const char *text)
+{
+    if (!text || !*text)
+        return;
+    fputs(prefix, out);
+    markdown_put_text(out, text);
+    putc('\n', out);
+}
+
+void markdown_put_diagnostics(FILE *out, struct db *db)
+{
+    if (db_number(db, "SELECT count(*) FROM diagnostic", "") > 0)
+        markdown_put_heading(out, 3, "Missing data and notes");
+    sqlite3_stmt *rows =
+        db_select(db,
+                  "SELECT id, severity, coalesce(file || coalesce(':' || line, '') || ': ', '')"
+                  " || message AS text, fix FROM diagnostic ORDER BY severity = 'note', id",
+                  "");
+    while (db_next(db, rows)) {
+        struct buffer skipped = {0};
+        fprintf(out, "- **%s:**", row_text(rows, "severity"));
+        put_item(out, " ", row_text(rows, "text"));
+        add_diagnostic_items(&skipped, db, row_integer(rows, "id"), "skipped", MOST_NAMES);
+        put_item(out, "  - Not checked: ", buffer_text(&skipped));
+        buffer_free(&skipped);
+        if (row_text(rows, "fix")) {
+            fputs("  - Fix: ", out);
+            markdown_put_code(out, row_text(rows, "fix"));
+            putc('\n', out);
+        }
+    }
+}
+
+static void put_lines(FILE *out, struct db *db, sqlite3_stmt *finding)
+{
+    struct arena arena = {0};
+    sqlite3_stmt *rows =
+        select_main_lines(db, row_integer(finding, "kernel_id"), row_integer(finding, "id"));
+    while (db_next(db, rows)) {
+        const char *text = row_text(rows, "text");
+        fputs("- ", out);
+        markdown_put_code(out, place_of_line(rows, &arena));
+        fprintf(out, " (%s) ", quantity_share(row_number(rows, "share")).text);
+        markdown_put_code(out, arena_copy(&arena, slice_trim(slice_of(text ? text : ""))));
+        putc('\n', out);
+    }
+    arena_free(&arena);
+}
+
+void write_report_markdown(struct db *db, const struct report_options *options, FILE *out)
+{
+    struct table table = {0};
+    markdown_put_run_summary(out, db);
+    fill_bottleneck_table(&table, db, report_limit(options, USUAL_ROWS));
+    fputs(table.cells.count ? "\n" : "\n" NO_BOTTLENECK "\n", out);
+    table_write_markdown(&table, out);
+    for (sqlite3_stmt *rows = select_bottlenecks(db, report_limit(options, USUAL_DETAILS));
+         db_next(db, rows);) {
+        struct buffer heading = {0};
+        add_bottleneck_heading(&heading, rows);
+        markdown_put_heading(out, 3, buffer_text(&heading));
+        buffer_free(&heading);
+        put_item(out, "- **Why:** ", row_text(rows, "why"));
+        put_item(out, "- **Fix:** ", row_text(rows, "fix"));
+        put_item(out, "- **Doubt:** ", row_text(rows, "doubt"));
+        put_lines(out, db, rows);
+    }
+    fill_kernel_table(&table, db, report_limit(options, USUAL_ROWS));
+    if (table.cells.count)
+        fputs("\n### Kernels\n\n", out);
+    table_write_markdown(&table, out);
+    markdown_put_diagnostics(out, db);
+}

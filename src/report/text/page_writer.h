@@ -1,0 +1,17 @@
+// Headings, lines and tables that go either to a terminal or into Markdown.
+#pragma once
+
+#include "report/layout/table.h"
+
+struct page {
+    struct db *db;
+    struct terminal terminal;
+    bool is_markdown;
+};
+
+// Levels are Markdown's: 2 for a part, 3 for a section.
+void page_put_heading(struct page *page, int level, const char *text);
+// An indented paragraph, or a list item. Writes nothing for empty text.
+void page_put_line(struct page *page, const char *label, const char *text);
+// Also frees the table.
+void page_put_table(struct page *page, struct table *table);

@@ -1,0 +1,122 @@
+// The report as text: the ranking, the first few bottlenecks in detail, then what was not checked.
+#include "report/text/parts.h"
+
+#include <math.h>
+
+#include "base/quantity.h"
+
+enum { USUAL_ROWS = 10, USUAL_DETAILS = 3 };
+
+// Returns whether the kernel had not been shown yet.
+static bool mark_shown(struct intern *shown, int64_t kernel)
+{
+    uint32_t known = intern_count(shown);
+    return kernel != INT64_MIN && intern_add(shown, KEY_OF(kernel)) == known;
+}
+
+static void put_bottleneck(struct terminal *terminal, struct db *db, sqlite3_stmt *row,
+                           struct intern *shown)
+{
+    int64_t kernel = row_integer(row, "kernel_id");
+    struct buffer heading = {0};
+    add_bottleneck_heading(&heading, row);
+    terminal_heading(terminal, "%s", buffer_text(&heading));
+    buffer_free(&heading);
+
+    bool is_new = mark_shown(shown, kernel);
+    if (is_new)
+        text_put_breakdown(terminal, db, kernel);
+    text_put_labelled(terminal, "Why", row_text(row, "why"));
+    text_put_labelled(terminal, "Fix", row_text(row, "fix"));
+    text_put_labelled(terminal, "Doubt", row_text(row, "doubt"));
+    if (is_new)
+        text_put_kernel_facts(terminal, db, kernel);
+    if (!text_put_lines(terminal, db, kernel, row_integer(row, "id")) && is_new)
+        text_put_lines(terminal, db, kernel, INT64_MIN);
+}
+
+// The longest kernels are worth a look even where no rule fires.
+static void put_unexplained_kernels(struct terminal *terminal, struct db *db, int64_t limit)
+{
+    sqlite3_stmt *rows = db_select(db,
+                                   "SELECT * FROM kernel AS k WHERE position <= ? AND NOT EXISTS "
+                                   "(SELECT 1 FROM finding WHERE kernel_id"
+                                   " = k.id) AND (EXISTS (SELECT 1 FROM breakdown WHERE kernel_id "
+                                   "= k.id) OR EXISTS (SELECT 1 FROM"
+                                   " blamed_line WHERE kernel_id = k.id)) AND coalesce(time_share, "
+                                   "1) >= 0.05 ORDER BY position",
+                                   "i", limit);
+    while (db_next(db, rows)) {
+        int64_t kernel = row_integer(rows, "id");
+        double time = row_number(rows, "time_ns");
+        terminal_heading(terminal, "%s%s%s · no cause found", row_text(rows, "short_name"),
+                         isnan(time) ? "" : " · ", isnan(time) ? "" : quantity_time(time).text);
+        text_put_breakdown(terminal, db, kernel);
+        text_put_kernel_facts(terminal, db, kernel);
+        text_put_lines(terminal, db, kernel, INT64_MIN);
+    }
+}
+
+static void put_how_many_more(struct terminal *terminal, double count, int64_t shown)
+{
+    if (count <= (double)shown)
+        return;
+    terminal_printf(terminal, STYLE_DIM, "    and %s more; --top %.0f shows all",
+                    quantity_count(count - (double)shown).text, count);
+    terminal_end_line(terminal);
+}
+
+static void put_ranking(struct terminal *terminal, struct db *db,
+                        const struct report_options *options)
+{
+    double count = db_number(db, "SELECT count(*) FROM finding", "");
+    int64_t limit = report_limit(options, USUAL_ROWS);
+    if (!(count > 0) && !(db_number(db, "SELECT count(*) FROM kernel", "") > 0))
+        return;
+    terminal_end_line(terminal);
+    if (!(count > 0))
+        terminal_put_wrapped(terminal, STYLE_PLAIN, NO_BOTTLENECK, 0);
+    struct table table = {0};
+    fill_bottleneck_table(&table, db, limit);
+    table_write(&table, terminal, 1);
+    put_how_many_more(terminal, count, limit);
+
+    struct intern shown = {0};
+    limit = report_limit(options, USUAL_DETAILS);
+    for (sqlite3_stmt *rows = select_bottlenecks(db, limit); db_next(db, rows);)
+        put_bottleneck(terminal, db, rows, &shown);
+    intern_free(&shown);
+    put_unexplained_kernels(terminal, db, limit);
+}
+
+static void put_kernels(struct terminal *terminal, struct db *db, int64_t limit)
+{
+    double count = db_number(db, "SELECT count(*) FROM kernel", "");
+    if (!(count > 1) &&
+        (!(count > 0) || db_number(db, "SELECT count(kernel_id) FROM finding", "") > 0))
+        return;
+    struct table table = {0};
+    terminal_heading(terminal, "Kernels");
+    fill_kernel_table(&table, db, limit);
+    table_write(&table, terminal, TEXT_INDENT);
+    put_how_many_more(terminal, count, limit);
+}
+
+void text_put_run_summary(struct terminal *terminal, struct db *db)
+{
+    struct buffer summary = {0};
+    add_run_summary(&summary, db);
+    terminal_put_wrapped(terminal, STYLE_BOLD, buffer_text(&summary), 0);
+    buffer_free(&summary);
+}
+
+void write_report_text(struct db *db, const struct report_options *options, FILE *out)
+{
+    struct terminal terminal = terminal_on(out, options);
+    text_put_run_summary(&terminal, db);
+    put_ranking(&terminal, db, options);
+    text_put_timelines(&terminal, db, report_limit(options, USUAL_ROWS));
+    put_kernels(&terminal, db, report_limit(options, USUAL_ROWS));
+    text_put_stacks(&terminal, db, options);
+    text_put_diagnostics_section(&terminal, db);
+}
