@@ -51,6 +51,22 @@ static bool takes(const struct command *command, const struct option_entry *entr
     return !entry->commands || strstr(entry->commands, command->name);
 }
 
+// The file of `import` is the stored run, and its summary goes to standard output.
+static bool writes_document_to_file(const struct command *command)
+{
+    return command->run != run_import;
+}
+
+static void print_formats(FILE *out, const struct command *command)
+{
+    struct buffer formats = {0};
+    report_list_formats(&formats, command->name);
+    fprintf(out, "\nFormats: %s.\n", buffer_text(&formats));
+    if (writes_document_to_file(command))
+        fputs("Without --format, the extension of -o chooses one.\n", out);
+    buffer_free(&formats);
+}
+
 void print_help(FILE *out, const struct command *command)
 {
     bool is_default = command == commands;
@@ -72,8 +88,9 @@ void print_help(FILE *out, const struct command *command)
         width += fprintf(out, "--%s %s", entry->name, entry->value ? entry->value : "");
         fprintf(out, "%*s%s\n", width < 27 ? 27 - width : 1, "", entry->help);
     }
+    print_formats(out, command);
     fputs("\nExit status: 0 an answer, 1 a gate tripped, 2 wrong usage or unusable input.\n"
-          "'gpuanalyze COMMAND --help' shows a command's options; 'man gpuanalyze' has the rest.\n",
+          "See 'gpuanalyze COMMAND --help' and 'man gpuanalyze'.\n",
           out);
 }
 
@@ -96,6 +113,8 @@ static void reject_option(const char *word, bool lacks_value)
         similar_consider(&search, entries[i].name);
     if (lacks_value)
         usage_error("%s needs a value", word);
+    else if (search.best && !search.distance && strchr(word, '='))
+        usage_error("--%s takes no value", search.best);
     else if (search.best && search.distance)
         usage_error("unknown option %s; did you mean --%s?", word, search.best);
     else
@@ -154,6 +173,8 @@ static bool choose_command(struct arguments *arguments)
             return true;
         }
     }
+    if (!strcmp(first, "help"))
+        search.best = "--help";
     if (!search.best || access(first, F_OK) == 0)
         return true;
     usage_error("'%s' is neither a file nor a command; did you mean '%s'?", first, search.best);
@@ -197,7 +218,8 @@ static bool interpret_values(struct arguments *arguments)
         return false;
     arguments->report.top = (size_t)top;
     if (!arguments->format)
-        arguments->format = format_of_path(arguments->output_path);
+        arguments->format = format_of_path(
+            writes_document_to_file(arguments->command) ? arguments->output_path : NULL);
     if (analysis->per && !strcmp(analysis->per, "kernel"))
         analysis->per = NULL;
     analysis->rule_directories = arguments->rule_directories.items;

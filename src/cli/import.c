@@ -92,14 +92,10 @@ static enum exit_status store(struct arguments *arguments, const struct report_w
 
 enum exit_status run_import(struct arguments *arguments)
 {
-    const struct analysis_options *options = &arguments->analysis;
     const char *path = arguments->output_path;
     int64_t rank = 0;
     if (!path || !*path || !strcmp(path, "-"))
         return usage_error("'import' needs a file to write: -o run.db");
-    if (options->kernel_pattern || options->dispatch_list || options->gpu_list ||
-        options->range_pattern)
-        return usage_error("a stored run holds everything; give filters when you read it");
     if (arguments->rank && (!parse_integer(slice_of(arguments->rank), &rank) || rank < 0))
         return usage_error("--rank takes a number from 0 up, not '%s'", arguments->rank);
     const struct report_writer *writer = writer_or_usage_error(arguments);

@@ -1,7 +1,6 @@
 #include "cli/cli.h"
 
 #include "analyze/recipe.h"
-#include "report/json/writer.h"
 
 static void report_unknown(struct analysis *analysis, const struct target_list *list,
                            const char *name)
@@ -31,45 +30,29 @@ static const struct program *program_called(struct analysis *analysis,
     return NULL;
 }
 
-static void put_json(FILE *file, const struct program *program, const char *command,
-                     const struct name_list *counters)
+static enum exit_status write_recipe(struct arguments *arguments, struct analysis *analysis,
+                                     const struct report_writer *writer,
+                                     const struct program *program)
 {
-    struct json_writer json = {.out = file};
-    json_open_document(&json, "recipe");
-    json_put_text(&json, "vendor", program->target.vendor);
-    json_put_text(&json, "arch", program->target.arch);
-    json_put_text(&json, "command", command);
-    json_open(&json, "counters", '[');
-    VEC_EACH (counter, counters)
-        json_put_text(&json, NULL, *counter);
-    json_close(&json, ']');
-    json_open(&json, "diagnostics", '[');
-    json_close(&json, ']');
-    json_close(&json, '}');
-}
-
-static enum exit_status write_recipe(struct arguments *arguments, const struct program *program)
-{
-    struct output *output = output_open(arguments, NULL);
-    if (!output)
-        return EXIT_UNUSABLE;
     struct name_list counters = {0};
     struct buffer command = {0};
     recipe_counters(&counters, program, &arguments->arena);
     add_collect_command(&command, program, &counters);
-    if (!strcmp(arguments->format, "json"))
-        put_json(output_file(output), program, buffer_text(&command), &counters);
-    else
-        fprintf(output_file(output), "%s\n", buffer_text(&command));
+    struct recipe recipe = {program->target.vendor, program->target.arch, buffer_text(&command),
+                            counters.items, counters.count};
+    arguments->report.recipe = &recipe;
+    enum exit_status status = write_document(arguments, analysis, writer);
+    arguments->report.recipe = NULL;
     buffer_free(&command);
     VEC_FREE(&counters);
-    return output_close(output, EXIT_ANSWERED);
+    return status;
 }
 
 enum exit_status run_recipe(struct arguments *arguments)
 {
-    if (strcmp(arguments->format, "text") != 0 && strcmp(arguments->format, "json") != 0)
-        return usage_error("'recipe' has no format '%s'; it has: text, json", arguments->format);
+    const struct report_writer *writer = writer_or_usage_error(arguments);
+    if (!writer)
+        return EXIT_UNUSABLE;
     struct analysis analysis;
     struct target_list targets = {0};
     const struct program *program = NULL;
@@ -77,7 +60,7 @@ enum exit_status run_recipe(struct arguments *arguments)
         target_list_all(&targets, &analysis.rules);
         program = program_called(&analysis, &targets, arguments->operands.items[0]);
     }
-    enum exit_status status = program ? write_recipe(arguments, program)
+    enum exit_status status = program ? write_recipe(arguments, &analysis, writer, program)
                                       : fail_with(arguments, "recipe", &analysis.run.diagnostics);
     analysis_close(&analysis);
     target_list_free(&targets);

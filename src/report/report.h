@@ -5,6 +5,12 @@
 
 #include "store/db.h"
 
+struct recipe {
+    const char *vendor, *arch, *command;
+    const char *const *counters;
+    size_t counter_count;
+};
+
 struct report_options {
     size_t top; // 0 leaves the choice to the format
     bool color;
@@ -13,6 +19,7 @@ struct report_options {
     bool each_dispatch;
     struct db *before, *after; // the two runs of a diff, whose writers get the comparison as `db`
     const struct query_result *query;
+    const struct recipe *recipe;
     const char *picture; // what SVG shows: tree (or NULL), roofline or flame
 };
 

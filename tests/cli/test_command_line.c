@@ -22,6 +22,8 @@ TEST(wrong_usage_says_what_is_wrong)
     assert_refused("", "PATH");
     assert_refused("--formt json " RAW, "did you mean --format?");
     assert_refused("metrcs " RAW, "did you mean 'metrics'?");
+    assert_refused("help", "did you mean '--help'?");
+    assert_refused(RAW " --strict=1", "--strict takes no value");
     assert_refused(RAW " --top 0", "--top takes");
     assert_refused(RAW " --top", "needs a value");
     assert_refused(RAW " --format pdf", "it has: text, json");
@@ -202,6 +204,37 @@ TEST(metrics_scale_totals_and_export_each_dispatch)
         shell("gpuanalyze metrics " RAW " --each-dispatch --format csv | wc -l").out, "19\n");
 }
 
+TEST(help_lists_the_options_that_a_command_takes_and_no_others)
+{
+    static const char *const commands[] = {
+#define COMMAND(name, ...) #name,
+#include "cli/commands.def"
+#undef COMMAND
+    };
+    static const char *const options[][2] = {
+#define OPTION(name, letter, value, ...) {name, value},
+#include "cli/options.def"
+#undef OPTION
+    };
+    for (size_t c = 0; c < COUNT_OF(commands); c++) {
+        const char *help = shell("gpuanalyze %s --help", commands[c]).out;
+        assert_string_equal(shell("gpuanalyze %s --help | grep '.\\{81\\}'", commands[c]).out, "");
+        for (size_t o = 0; o < COUNT_OF(options); o++) {
+            const char *name = options[o][0], *value = options[o][1];
+            const char *error =
+                shell("gpuanalyze %s --%s%s", commands[c], name, value ? "=-" : "").err;
+            assert_int_equal(!strstr(error, "is not an option of"),
+                             strstr(help, format_text(" --%s %s ", name, value ? value : "")) !=
+                                 NULL);
+        }
+    }
+    const char *help = shell("gpuanalyze import --help").out;
+    assert_lacks(help, "--kernel");
+    assert_contains(help, "Formats: text, json.");
+    assert_contains(shell("gpuanalyze import " RAW " -o %s", scratch_path("stored.csv")).out,
+                    "18 kernels");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -222,6 +255,7 @@ int main(void)
         cmocka_unit_test(check_gives_the_whole_command_for_what_is_missing),
         cmocka_unit_test(explain_finds_causes_metrics_counters_and_other_tools_names),
         cmocka_unit_test(metrics_scale_totals_and_export_each_dispatch),
+        cmocka_unit_test(help_lists_the_options_that_a_command_takes_and_no_others),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -34,7 +34,5 @@ function takes(c, o) {
 
 # The words that the option takes in this command, or nothing if they are free.
 function words_for(c, o) {
-    if (name[o] != "format")
-        return choices[name[o]]
-    return formats[command[c]] == "" ? "text json" : formats[command[c]]
+    return name[o] == "format" ? formats[command[c]] : choices[name[o]]
 }
