@@ -55,7 +55,8 @@ gpuanalyze_status gpuanalyze_set_option(gpuanalyze_run *run, const char *name, c
 gpuanalyze_status gpuanalyze_analyse(gpuanalyze_run *run);
 
 /* Writes "report", "metrics" or "check" in a format of the command line, such as "json", and
- * flushes `out`. A document that shows more than the report does reads the paths again. */
+ * flushes `out`. "metrics", "check" and the "html" and "svg" reports read the paths again; if one
+ * is "-" or a pipe, they write nothing and give GPUANALYZE_BAD_USAGE. */
 gpuanalyze_status gpuanalyze_write(gpuanalyze_run *run, const char *document, const char *format,
                                    FILE *out);
 

@@ -2,6 +2,7 @@
 #include "api/handle.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 
 #include "base/memory.h"
 #include "base/number.h"
@@ -49,6 +50,13 @@ static gpuanalyze_status fail(gpuanalyze_run *run, gpuanalyze_status status, con
 static gpuanalyze_status misuse(gpuanalyze_run *run, const char *subject, const char *message)
 {
     return fail(run, GPUANALYZE_BAD_USAGE, subject, message);
+}
+
+static bool is_stream(const char *path)
+{
+    struct stat status;
+    return !strcmp(path, "-") ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
 static gpuanalyze_status add_path(struct call *call)
@@ -130,6 +138,9 @@ static gpuanalyze_status analyse(struct call *call)
     gpuanalyze_run *run = call->run;
     if (run->state != RUN_NEW || !run->paths.count)
         return misuse(run, NULL, "a run is analysed once, after a path is added");
+    VEC_EACH (path, &run->paths)
+        if (is_stream(*path))
+            run->stream_path = *path;
     gpuanalyze_status status = analyse_into(run, &run->analysis, run->options);
     run->state = status == GPUANALYZE_OK ? RUN_ANALYSED : RUN_UNUSABLE;
     handle_collect_results(run);
@@ -153,19 +164,20 @@ static gpuanalyze_status write_document(struct call *call)
     const char *document = call->first, *format = call->second;
     if (run->state != RUN_ANALYSED || !document || !format || !call->out)
         return misuse(run, NULL, "writing needs an analysed run, a document, a format and a file");
-    bool is_metrics = !strcmp(document, "metrics");
-    if (!is_metrics && strcmp(document, "report") != 0 && strcmp(document, "check") != 0)
+    if (strcmp(document, "metrics") != 0 && strcmp(document, "report") != 0 &&
+        strcmp(document, "check") != 0)
         return misuse(run, document, "expected report, metrics or check");
     const struct report_writer *writer = report_writer_for(document, format);
     if (!writer)
         return misuse(run, format, "the document does not come in this format");
     if (!writer->needs)
         return write_from(call, writer, &run->analysis.db);
-    struct analysis_options options = run->options;
-    options.with_panels = writer->needs & NEEDS_PANELS;
-    options.with_detail = writer->needs & NEEDS_DETAIL;
-    options.panels_are_the_result = is_metrics;
-    gpuanalyze_status status = analyse_into(run, &run->deeper, options);
+    if (run->stream_path)
+        return misuse(run, run->stream_path,
+                      "this document reads the input again, which a pipe or standard input does "
+                      "not allow; save it to a file first");
+    gpuanalyze_status status =
+        analyse_into(run, &run->deeper, options_for_writer(run->options, writer));
     if (status == GPUANALYZE_OK)
         status = write_from(call, writer, &run->deeper.db);
     analysis_close(&run->deeper);

@@ -29,6 +29,7 @@ struct gpuanalyze_run {
     locale_t c_locale;
     const char *last_error;
     VEC(const char *) paths, rule_directories, settings;
+    const char *stream_path; // one of the paths that can be read only once, or NULL
     struct analysis_options options;
     struct report_options report;
     struct analysis analysis;

@@ -77,3 +77,13 @@ bool analyse_paths(struct analysis *analysis, const char *const *paths, size_t c
                 : import_paths(&analysis->run, paths, count, &options->progress)) &&
            analysis_finish(analysis);
 }
+
+struct analysis_options options_for_writer(struct analysis_options options,
+                                           const struct report_writer *writer)
+{
+    options.with_panels = writer->needs & NEEDS_PANELS;
+    options.means_suffice = !(writer->needs & NEEDS_EXTREMES);
+    options.with_detail = writer->needs & NEEDS_DETAIL;
+    options.panels_are_the_result = !strcmp(writer->document, "metrics");
+    return options;
+}

@@ -55,10 +55,7 @@ enum exit_status run_diff(struct arguments *arguments)
         return EXIT_UNUSABLE;
     if (!strcmp(paths[0], "-") && !strcmp(paths[1], "-"))
         return usage_error("only one of the two runs can come from standard input");
-    struct analysis_options options = arguments->analysis;
-    options.with_panels = true;
-    options.with_detail = writer->needs & NEEDS_DETAIL;
-    options.means_suffice = !options.with_detail;
+    struct analysis_options options = options_for_writer(arguments->analysis, writer);
     struct analysis runs[2];
     size_t opened = 0;
     bool analysed = true;

@@ -2,7 +2,6 @@
 #include "cli/cli.h"
 
 #include "analyze/gates.h"
-
 #include "report/pictures/svg_file.h"
 
 static bool has_panels(struct analysis *analysis, const char *panels)
@@ -68,9 +67,7 @@ static enum exit_status run_document(struct arguments *arguments)
     const struct report_writer *writer = writer_or_usage_error(arguments);
     if (!writer)
         return EXIT_UNUSABLE;
-    struct analysis_options options = arguments->analysis;
-    options.with_panels = writer->needs & NEEDS_PANELS;
-    options.with_detail = writer->needs & NEEDS_DETAIL;
+    struct analysis_options options = options_for_writer(arguments->analysis, writer);
     struct analysis analysis;
     bool analysed = analyse_with_progress(&analysis, arguments->operands.items,
                                           arguments->operands.count, options) &&
@@ -100,13 +97,11 @@ enum exit_status run_metrics(struct arguments *arguments)
     if (arguments->report.each_dispatch && strcmp(arguments->format, "json") != 0 &&
         strcmp(arguments->format, "csv") != 0)
         return usage_error("--each-dispatch needs --format json or csv");
-    arguments->analysis.panels_are_the_result = true;
     arguments->analysis.with_each_dispatch = arguments->report.each_dispatch;
     return run_document(arguments);
 }
 
 enum exit_status run_check(struct arguments *arguments)
 {
-    arguments->analysis.means_suffice = true;
     return run_document(arguments);
 }

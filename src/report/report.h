@@ -26,7 +26,11 @@ struct report_options {
 typedef void report_function(struct db *db, const struct report_options *options, FILE *out);
 
 // What a writer needs worked out beyond the plain report.
-enum report_need { NEEDS_PANELS = 1, NEEDS_DETAIL = 2 };
+enum report_need {
+    NEEDS_PANELS = 1,
+    NEEDS_EXTREMES = 2, // each metric's least and greatest value
+    NEEDS_DETAIL = 4,
+};
 
 struct report_writer {
     const char *document, *format;

@@ -120,6 +120,36 @@ TEST(failures_are_returned)
     gpuanalyze_free(gpuanalyze_new());
 }
 
+static void assert_is_read_once(const char *path)
+{
+    gpuanalyze_run *run = gpuanalyze_new();
+    gpuanalyze_add_path(run, path);
+    assert_int_equal(gpuanalyze_analyse(run), GPUANALYZE_OK);
+    FILE *out = fopen(scratch_path("written"), "w");
+    static const char *const cases[][2] = {
+        {"metrics", "json"}, {"check", "text"}, {"report", "html"}, {"report", "svg"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_int_equal(gpuanalyze_write(run, cases[i][0], cases[i][1], out),
+                         GPUANALYZE_BAD_USAGE);
+        assert_contains(gpuanalyze_last_error(run), "save it to a file");
+    }
+    assert_int_equal(ftell(out), 0);
+    assert_int_equal(gpuanalyze_write(run, "report", "csv", out), GPUANALYZE_OK);
+    fclose(out);
+    assert_string_equal(file_content(scratch_path("written")).text,
+                        shell("gpuanalyze --format csv " PROFILE).out);
+    gpuanalyze_free(run);
+}
+
+TEST(a_stream_gives_the_report_and_refuses_what_would_read_it_again)
+{
+    FILE *stream = popen("cat " PROFILE, "r");
+    assert_is_read_once(format_text("/dev/fd/%d", fileno(stream)));
+    pclose(stream);
+    assert_non_null(freopen(PROFILE, "r", stdin));
+    assert_is_read_once("-");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -127,6 +157,7 @@ int main(void)
         cmocka_unit_test(documents_are_the_programs_bytes),
         cmocka_unit_test(the_callers_locale_neither_matters_nor_changes),
         cmocka_unit_test(failures_are_returned),
+        cmocka_unit_test(a_stream_gives_the_report_and_refuses_what_would_read_it_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
