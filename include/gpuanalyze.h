@@ -52,7 +52,7 @@ gpuanalyze_status gpuanalyze_add_path(gpuanalyze_run *run, const char *path);
  * "picture", which shape what gpuanalyze_write writes. */
 gpuanalyze_status gpuanalyze_set_option(gpuanalyze_run *run, const char *name, const char *value);
 /* Reads the paths and analyses them, once. There may be diagnostics whatever the status. */
-gpuanalyze_status gpuanalyze_analyse(gpuanalyze_run *run);
+gpuanalyze_status gpuanalyze_analyze(gpuanalyze_run *run);
 
 /* Writes "report", "metrics" or "check" in a format of the command line, such as "json", and
  * flushes `out`. "metrics", "check" and the "html" and "svg" reports read the paths again; if one
@@ -66,6 +66,7 @@ gpuanalyze_status gpuanalyze_write(gpuanalyze_run *run, const char *document, co
 const gpuanalyze_kernel *gpuanalyze_kernel_at(const gpuanalyze_run *run, size_t index);
 const char *gpuanalyze_kernel_name(const gpuanalyze_kernel *kernel);
 const char *gpuanalyze_kernel_short_name(const gpuanalyze_kernel *kernel);
+/* 0 if the input does not count them. */
 uint64_t gpuanalyze_kernel_dispatches(const gpuanalyze_kernel *kernel);
 double gpuanalyze_kernel_time_ns(const gpuanalyze_kernel *kernel);
 /* The most important first. */
@@ -80,7 +81,7 @@ const gpuanalyze_kernel *gpuanalyze_finding_kernel(const gpuanalyze_finding *fin
 const char *gpuanalyze_finding_cause(const gpuanalyze_finding *finding);
 const char *gpuanalyze_finding_title(const gpuanalyze_finding *finding);
 const char *gpuanalyze_finding_why(const gpuanalyze_finding *finding);
-const char *gpuanalyze_finding_advice(const gpuanalyze_finding *finding);
+const char *gpuanalyze_finding_fix(const gpuanalyze_finding *finding);
 /* file:line, an address, a marker or a host function; or NULL. */
 const char *gpuanalyze_finding_place(const gpuanalyze_finding *finding);
 /* "high", "medium" or "low". */

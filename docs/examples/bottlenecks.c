@@ -1,13 +1,14 @@
 // Prints a profile's three largest bottlenecks, and what the profile lacks.
 //   cc bottlenecks.c $(pkg-config --cflags --libs gpuanalyze) -o bottlenecks
 #include <gpuanalyze.h>
+#include <math.h>
 
 int main(int argc, char **argv)
 {
     gpuanalyze_run *run = gpuanalyze_new();
     for (int i = 1; i < argc; i++)
         gpuanalyze_add_path(run, argv[i]);
-    if (gpuanalyze_analyse(run) != GPUANALYZE_OK) {
+    if (gpuanalyze_analyze(run) != GPUANALYZE_OK) {
         fprintf(stderr, "%s\n", gpuanalyze_last_error(run));
         gpuanalyze_free(run);
         return 1;
@@ -16,10 +17,11 @@ int main(int argc, char **argv)
     const gpuanalyze_finding *finding;
     for (size_t i = 0; i < 3 && (finding = gpuanalyze_finding_at(run, i)); i++) {
         const gpuanalyze_kernel *kernel = gpuanalyze_finding_kernel(finding);
-        printf("%s: %s could save %.0f ns\n  %s\n",
-               kernel ? gpuanalyze_kernel_short_name(kernel) : "whole run",
-               gpuanalyze_finding_cause(finding), gpuanalyze_finding_saved_ns(finding),
-               gpuanalyze_finding_advice(finding));
+        printf("%s: %s", kernel ? gpuanalyze_kernel_short_name(kernel) : "whole run",
+               gpuanalyze_finding_cause(finding));
+        if (!isnan(gpuanalyze_finding_saved_ns(finding)))
+            printf(" could save %.0f ns", gpuanalyze_finding_saved_ns(finding));
+        printf("\n  %s\n", gpuanalyze_finding_fix(finding));
     }
 
     const gpuanalyze_diagnostic *diagnostic;

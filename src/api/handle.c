@@ -231,7 +231,7 @@ gpuanalyze_status gpuanalyze_set_option(gpuanalyze_run *run, const char *name, c
     return guarded((struct call){.work = set_option, .run = run, .first = name, .second = value});
 }
 
-gpuanalyze_status gpuanalyze_analyse(gpuanalyze_run *run)
+gpuanalyze_status gpuanalyze_analyze(gpuanalyze_run *run)
 {
     return guarded((struct call){.work = analyse, .run = run});
 }

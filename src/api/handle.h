@@ -9,7 +9,7 @@
 
 struct gpuanalyze_finding {
     const struct gpuanalyze_kernel *kernel;
-    const char *cause, *title, *why, *advice, *place, *confidence;
+    const char *cause, *title, *why, *fix, *place, *confidence;
     double saved_ns;
 };
 

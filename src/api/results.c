@@ -32,7 +32,7 @@ static void collect_findings(struct gpuanalyze_run *run, struct db *db, const st
                                                .cause = copy_of(run, rows, "cause"),
                                                .title = copy_of(run, rows, "title"),
                                                .why = copy_of(run, rows, "why"),
-                                               .advice = copy_of(run, rows, "fix"),
+                                               .fix = copy_of(run, rows, "fix"),
                                                .place = copy_of(run, rows, "place"),
                                                .confidence = copy_of(run, rows, "confidence"),
                                                .saved_ns = row_number(rows, "saved_ns")};
@@ -134,9 +134,9 @@ const char *gpuanalyze_finding_why(const gpuanalyze_finding *finding)
     return finding->why;
 }
 
-const char *gpuanalyze_finding_advice(const gpuanalyze_finding *finding)
+const char *gpuanalyze_finding_fix(const gpuanalyze_finding *finding)
 {
-    return finding->advice;
+    return finding->fix;
 }
 
 const char *gpuanalyze_finding_place(const gpuanalyze_finding *finding)

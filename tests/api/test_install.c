@@ -48,7 +48,7 @@ TEST(the_libraries_export_the_header_and_nothing_else)
     const char *declared =
         output_of("grep -o 'gpuanalyze_[a-z_]*(' $prefix/include/gpuanalyze.h | tr -d '(' | sort");
     const char *names = "--defined-only | awk 'NF == 3 { print $3 }' | sort";
-    assert_contains(declared, "gpuanalyze_analyse\n");
+    assert_contains(declared, "gpuanalyze_analyze\n");
     assert_string_equal(output_of(format_text("nm -D $prefix/lib/libgpuanalyze.so %s", names)),
                         declared);
     assert_string_equal(output_of(format_text("nm -g $prefix/lib/libgpuanalyze.a %s", names)),

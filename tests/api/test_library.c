@@ -15,7 +15,7 @@ static gpuanalyze_run *analysed(const char *option, const char *value)
     assert_int_equal(gpuanalyze_add_path(run, PROFILE), GPUANALYZE_OK);
     assert_int_equal(gpuanalyze_add_path(run, SOURCE), GPUANALYZE_OK);
     assert_int_equal(gpuanalyze_set_option(run, option, value), GPUANALYZE_OK);
-    assert_int_equal(gpuanalyze_analyse(run), GPUANALYZE_OK);
+    assert_int_equal(gpuanalyze_analyze(run), GPUANALYZE_OK);
     assert_null(gpuanalyze_last_error(run));
     return run;
 }
@@ -96,11 +96,11 @@ TEST(the_callers_locale_neither_matters_nor_changes)
 TEST(failures_are_returned)
 {
     gpuanalyze_run *run = gpuanalyze_new();
-    assert_int_equal(gpuanalyze_analyse(run), GPUANALYZE_BAD_USAGE);
+    assert_int_equal(gpuanalyze_analyze(run), GPUANALYZE_BAD_USAGE);
     assert_int_equal(gpuanalyze_set_option(run, "colour", "x"), GPUANALYZE_BAD_USAGE);
     assert_string_equal(gpuanalyze_last_error(run), "colour: there is no such option");
     gpuanalyze_add_path(run, "LICENSE");
-    assert_int_equal(gpuanalyze_analyse(run), GPUANALYZE_BAD_INPUT);
+    assert_int_equal(gpuanalyze_analyze(run), GPUANALYZE_BAD_INPUT);
     const gpuanalyze_diagnostic *error = gpuanalyze_diagnostic_at(run, 0);
     assert_int_equal(gpuanalyze_diagnostic_severity(error), GPUANALYZE_ERROR);
     assert_string_equal(gpuanalyze_diagnostic_code(error), "unknown_format");
@@ -124,7 +124,7 @@ static void assert_is_read_once(const char *path)
 {
     gpuanalyze_run *run = gpuanalyze_new();
     gpuanalyze_add_path(run, path);
-    assert_int_equal(gpuanalyze_analyse(run), GPUANALYZE_OK);
+    assert_int_equal(gpuanalyze_analyze(run), GPUANALYZE_OK);
     FILE *out = fopen(scratch_path("written"), "w");
     static const char *const cases[][2] = {
         {"metrics", "json"}, {"check", "text"}, {"report", "html"}, {"report", "svg"}};
