@@ -75,28 +75,56 @@ static const char *bash_completions(const char *words)
         words));
 }
 
-TEST(completions_offer_every_command_and_its_options)
-{
-    static const char *const commands[] = {
-#define COMMAND(name, operands, summary, least, most) #name,
+static const char *const commands[] = {
+#define COMMAND(name, ...) #name,
 #include "cli/commands.def"
 #undef COMMAND
-    };
-    const char *zsh = output_of("cat $prefix/share/zsh/site-functions/_gpuanalyze");
+};
+
+static const char *options_in_help(const char *command, const char *filter)
+{
+    return output_of(
+        format_text("gpuanalyze %s --help | sed -n 's/^  .\\{4\\}\\(--[a-z-]*\\) .*/\\1/p' | %s",
+                    command, filter));
+}
+
+TEST(bash_completes_every_command_and_its_options)
+{
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         assert_contains(bash_completions("\"\""), format_text(" %s ", commands[i]));
-        assert_contains(zsh, format_text("'%s:", commands[i]));
-        const char *in_help = output_of(format_text(
-            "gpuanalyze %s --help | sed -n 's/^  .\\{4\\}\\(--[a-z-]*\\) .*/ \\1/p' | tr -d '\\n'",
-            commands[i]));
         assert_string_equal(bash_completions(format_text("%s --", commands[i])),
-                            format_text("%s \n", in_help));
-        for (struct slice rest = slice_of(in_help), word; (word = slice_take_word(&rest)).length;)
-            assert_contains(zsh, format_text("%.*s", SLICE_ARGS(word)));
+                            format_text(" %s\n", options_in_help(commands[i], "tr '\\n' ' '")));
     }
     assert_string_equal(bash_completions("query --format \"\""), " text json csv markdown \n");
     assert_string_equal(bash_completions("--color = n"), " never \n");
     assert_string_equal(bash_completions("check Makef"), " Makefile \n");
+    assert_string_equal(bash_completions("recipe Makef"), "  \n");
+}
+
+static const char *zsh_completions(const char *line)
+{
+    return output_of(format_text(
+        "timeout 60 tests/api/complete.zsh $prefix/share/zsh/site-functions 'gpuanalyze %s'",
+        line));
+}
+
+TEST(zsh_completes_every_command_and_its_options)
+{
+    if (shell("command -v zsh").status != 0) {
+        print_message("needs zsh\n");
+        skip();
+    }
+    const char *first_words = zsh_completions("");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        assert_contains(first_words, format_text("%s\n", commands[i]));
+        assert_string_equal(zsh_completions(format_text("%s --", commands[i])),
+                            options_in_help(commands[i], "sort"));
+    }
+    assert_string_equal(zsh_completions("query --format "), "csv\njson\nmarkdown\ntext\n");
+    assert_string_equal(zsh_completions("--color=n"), "never\n");
+    assert_string_equal(zsh_completions("--top 3 met"), "metrics\n");
+    assert_string_equal(zsh_completions("check Makef"), "Makefile\n");
+    assert_string_equal(zsh_completions("recipe Makef"), "");
 }
 
 TEST(uninstall_removes_every_file)
@@ -114,7 +142,8 @@ int main(void)
         cmocka_unit_test(the_example_builds_and_runs_with_either_library),
         cmocka_unit_test(the_libraries_export_the_header_and_nothing_else),
         cmocka_unit_test(the_library_cannot_print_or_exit),
-        cmocka_unit_test(completions_offer_every_command_and_its_options),
+        cmocka_unit_test(bash_completes_every_command_and_its_options),
+        cmocka_unit_test(zsh_completes_every_command_and_its_options),
         cmocka_unit_test(uninstall_removes_every_file),
     };
     return cmocka_run_group_tests(tests, install, NULL);

@@ -13,7 +13,7 @@ function print_command(c,    o, list) {
         else if (value[o] != "")
             printf "        %s) kind=word words='%s' ;;\n", spellings(o, " | "), words_for(c, o)
     }
-    printf "        esac\n        options='%s'\n        ;;\n", list
+    printf "        esac\n        options='%s' operands=%s\n        ;;\n", list, takes_paths[c] ? "file" : "word"
 }
 
 END {
@@ -22,7 +22,7 @@ END {
     print "# Completion of gpuanalyze for bash, generated from the program's tables."
     print "_gpuanalyze() {"
     print "    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}"
-    print "    local commands='" names "' command='' kind='' words='' options='' word"
+    print "    local commands='" names "' command='' kind='' words='' options='' operands word"
     print "    if [[ $current == = ]]; then"
     print "        current=''"
     print "    elif [[ $previous == = ]]; then"
@@ -40,12 +40,13 @@ END {
     print "    elif [[ -z $kind && -z $command ]]; then"
     print "        words=$commands"
     print "    fi"
+    print "    kind=${kind:-$operands}"
     print "    [[ $kind == word ]] || compopt -o filenames 2>/dev/null"
     print "    mapfile -t COMPREPLY < <("
     print "        compgen -W \"$words\" -- \"$current\""
     print "        case $kind in"
     print "        dir) compgen -d -- \"$current\" ;;"
-    print "        file | '') compgen -f -- \"$current\" ;;"
+    print "        file) compgen -f -- \"$current\" ;;"
     print "        esac"
     print "    )"
     print "}"

@@ -15,6 +15,7 @@ BEGIN {
 $1 == "command" {
     command[++commands] = $2
     summary[commands] = $3
+    takes_paths[commands] = $4 ~ /PATH|BEFORE/
 }
 
 $1 == "option" {

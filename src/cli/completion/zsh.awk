@@ -40,10 +40,11 @@ END {
             if (takes(c, o) && letter[o] != "")
                 print_option(c, o, "-" letter[o], "+")
         }
+        print "        " quoted(takes_paths[c] ? "*:profile:_files" : "*:name: ")
         print "    )\n    ;;"
     }
     print "esac"
-    print "_arguments -s -S $specifications '1: :->first' '*:profile:_files' && return"
+    print "_arguments -s -S $specifications '1: :->first' && return"
     print "[[ $state == first ]] || return"
     print "_describe -t commands command subcommands"
     print "_files"
