@@ -1,9 +1,9 @@
 # `make dist` writes a source archive, a Debian package and a static program to $(BUILD)/dist.
 # It needs a git checkout on Debian or Ubuntu. `make check-dist` installs and runs each.
+# DEBFULLNAME and DEBEMAIL name the package's maintainer.
 DIST       := $(BUILD)/dist
 PACKAGING  := $(BUILD)/packaging
 STATIC     := $(PACKAGING)/gpuanalyze
-MAINTAINER ?= The gpuanalyze authors
 
 .PHONY: dist deps-dist check-dist
 deps-dist: deps
@@ -21,7 +21,7 @@ $(STATIC): $(CLI_OBJECTS) $(BUILD)/internal.a $(PACKAGING)/libcjson.a
 dist: all $(STATIC)
 	rm -rf $(DIST) $(PACKAGING)/root
 	$(MAKE) install PREFIX=/usr DESTDIR=$(abspath $(PACKAGING)/root)
-	CC='$(CC)' MAINTAINER='$(MAINTAINER)' .ci/packaging/pack.sh $(VERSION) $(PACKAGING) $(DIST)
+	CC='$(CC)' .ci/packaging/pack.sh $(VERSION) $(PACKAGING) $(DIST)
 
 check-dist: dist
 	+.ci/packaging/check.sh $(VERSION) $(DIST) $(DEMO_PROFILE)

@@ -75,11 +75,12 @@ pack_debian() {
     set -- "$root/usr/bin/gpuanalyze" "$(find "$root/usr/lib" -type f -name '*.so*')"
     strip --strip-unneeded "$@"
     depends=$(library_dependencies "$@")
+    maintainer=$("$here/maintainer.sh")
     cat - "$here/control" >"$root/DEBIAN/control" <<END
 Package: gpuanalyze
 Version: $version
 Architecture: $architecture
-Maintainer: $MAINTAINER
+Maintainer: $maintainer
 Installed-Size: $(du -sk --apparent-size "$root/usr" | cut -f 1)
 Depends: $depends
 END
