@@ -83,6 +83,20 @@ TEST(a_file_of_format_1_still_opens)
     assert_non_null(item_at(kernel_named(report, "copy"), "breakdown"));
 }
 
+// Debian's interpreter is the one that sees python3-pandas.
+TEST(the_manuals_pandas_example_works)
+{
+    if (shell("PATH=/usr/bin:$PATH python3 -c 'import pandas'").status != 0) {
+        print_message("needs pandas\n");
+        skip();
+    }
+    struct outcome outcome = shell("gpuanalyze import " AMD
+                                   " -o %s && cd %s && PATH=/usr/bin:$PATH python3 %s | tr -s ' '",
+                                   scratch_path("pandas/run.db"), scratch_path("pandas"),
+                                   scratch_file("example.py", examples_in("python")));
+    assert_contains(outcome.out, "fma_loop(float*) [clone .kd] 200000.0 8192.0\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -90,6 +104,7 @@ int main(void)
         cmocka_unit_test(bad_sql_and_writes_get_one_error),
         cmocka_unit_test(the_manuals_examples_work),
         cmocka_unit_test(a_file_of_format_1_still_opens),
+        cmocka_unit_test(the_manuals_pandas_example_works),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
