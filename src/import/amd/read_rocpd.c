@@ -82,11 +82,6 @@ static const char dispatch_columns[] =
 enum { EVENT, ID, KERNEL, PID, AGENT, TRACK, START, END, START_ID, END_ID, LDS, SCRATCH, GRID };
 enum { WORKGROUP = GRID + 3 };
 
-static double volume_at(sqlite3_stmt *row, int x)
-{
-    return cell_number(row, x) * cell_number(row, x + 1) * cell_number(row, x + 2);
-}
-
 static double registers_of(const struct reader *reader, int64_t kernel, size_t column)
 {
     int64_t count = lookup_integer(&reader->symbols, kernel, column);
@@ -105,8 +100,8 @@ static struct launch launch_at(struct reader *reader, sqlite3_stmt *row)
         .gpu = lookup_integer(&reader->agents, own_or_linked(row, AGENT, &reader->tracks, TRACK, 2),
                               1),
         .shape = {.kernel = run_kernel(reader->passes->run, name),
-                  .grid = volume_at(row, GRID),
-                  .workgroup = volume_at(row, WORKGROUP),
+                  .grid = cell_volume(row, GRID),
+                  .workgroup = cell_volume(row, WORKGROUP),
                   .lds = cell_number(row, LDS),
                   .scratch = cell_number(row, SCRATCH),
                   .vgpr = registers_of(reader, kernel, VGPR),

@@ -89,11 +89,13 @@ static void read_regions(struct rocpd *rocpd)
         int64_t thread = lookup_integer(&rocpd->threads, row, 1);
         event.lane = trace_lane(&database->run->trace, process_of(rocpd, rows),
                                 thread != NO_NUMBER ? thread : row, NO_ID);
-        struct slice message = json_member(lookup_text(&rocpd->events, id, EVENT_DATA), "message");
+        struct slice message =
+            event.kind == EVENT_MARKER
+                ? json_member(lookup_text(&rocpd->events, id, EVENT_DATA), "message")
+                : slice_of("");
         add_event(rocpd, event,
-                  event.kind == EVENT_MARKER && message.length
-                      ? json_text(message, &rocpd->scratch)
-                      : lookup_text(&rocpd->strings, cell_integer(rows, NAME), 1));
+                  message.length ? json_text(message, &rocpd->scratch)
+                                 : lookup_text(&rocpd->strings, cell_integer(rows, NAME), 1));
     }
 }
 

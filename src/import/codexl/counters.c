@@ -55,6 +55,8 @@ struct counter_file {
     VEC(struct column) columns;
     size_t needed_fields;
     size_t asked_devices; // how many the run had when slots were last asked for
+    struct intern methods;
+    VEC(struct dispatch) blank_dispatches; // by method: its kernel and device
     struct slot_values values;
     size_t copies, unmatched;
 };
@@ -123,6 +125,19 @@ static struct method split_method(struct slice text)
     return method;
 }
 
+static struct dispatch dispatch_of_method(struct counter_file *file, struct slice cell)
+{
+    struct run *run = file->lines.run;
+    uint32_t id = intern_add(&file->methods, cell);
+    if (id == file->blank_dispatches.count) {
+        struct method method = split_method(lines_unescape(&file->lines, cell));
+        VEC_PUSH(&file->blank_dispatches,
+                 dispatch_of(run_kernel(run, method.kernel),
+                             rcp_device(run, method.device, method.instance)));
+    }
+    return file->blank_dispatches.items[id];
+}
+
 static void ask_for_slots(struct counter_file *file)
 {
     struct run *run = file->lines.run;
@@ -144,9 +159,7 @@ static void add_row(struct counter_file *file, const struct slice *cells)
 {
     enum { NS_PER_MS = 1000000, REGISTER_BYTES = 4 };
     struct run *run = file->lines.run;
-    struct method method = split_method(lines_unescape(&file->lines, cells[METHOD]));
-    struct dispatch dispatch = dispatch_of(run_kernel(run, method.kernel),
-                                           rcp_device(run, method.device, method.instance));
+    struct dispatch dispatch = dispatch_of_method(file, cells[METHOD]);
     int64_t thread = NO_NUMBER, order;
     parse_integer(cells[THREAD], &thread);
     dispatch.id = parse_integer(cells[ORDER], &order) ? order : NO_NUMBER;
@@ -205,6 +218,8 @@ static void read_counters(struct counter_file *file)
         diagnose(diagnostics, SEVERITY_WARNING, "unmatched_dispatches", path, 0,
                  "the .occupancy file has no row for %zu of these dispatches", file->unmatched);
     lines_close(&file->lines);
+    intern_free(&file->methods);
+    VEC_FREE(&file->blank_dispatches);
     VEC_FREE(&file->columns);
     VEC_FREE(&file->values.list);
 }

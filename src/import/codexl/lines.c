@@ -49,6 +49,8 @@ void lines_split(struct lines *lines, struct slice line, char separator)
 
 struct slice lines_unescape(struct lines *lines, struct slice name)
 {
+    if (!name.length || !memchr(name.text, '&', name.length))
+        return name;
     buffer_truncate(&lines->name, 0);
     while (name.length) {
         if (slice_drop_prefix(&name, "&nbsp;")) {

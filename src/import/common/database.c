@@ -104,18 +104,29 @@ void database_close(struct database *database)
     VEC_FREE(&database->process_numbers);
 }
 
+// One call to the statement for each cell. That is safe because the connection has no mutex.
+static sqlite3_value *number_at(sqlite3_stmt *row, int column)
+{
+    sqlite3_value *value = sqlite3_column_value(row, column);
+    int type = sqlite3_value_type(value);
+    return type == SQLITE_INTEGER || type == SQLITE_FLOAT ? value : NULL;
+}
+
 int64_t cell_integer(sqlite3_stmt *row, int column)
 {
-    int type = sqlite3_column_type(row, column);
-    return type == SQLITE_INTEGER || type == SQLITE_FLOAT ? sqlite3_column_int64(row, column)
-                                                          : NO_NUMBER;
+    sqlite3_value *number = number_at(row, column);
+    return number ? sqlite3_value_int64(number) : NO_NUMBER;
 }
 
 double cell_number(sqlite3_stmt *row, int column)
 {
-    int type = sqlite3_column_type(row, column);
-    return type == SQLITE_INTEGER || type == SQLITE_FLOAT ? sqlite3_column_double(row, column)
-                                                          : NAN;
+    sqlite3_value *number = number_at(row, column);
+    return number ? sqlite3_value_double(number) : NAN;
+}
+
+double cell_volume(sqlite3_stmt *row, int x)
+{
+    return cell_number(row, x) * cell_number(row, x + 1) * cell_number(row, x + 2);
 }
 
 struct slice cell_text(sqlite3_stmt *row, int column)
@@ -124,19 +135,38 @@ struct slice cell_text(sqlite3_stmt *row, int column)
     return text ? (struct slice){text, (size_t)sqlite3_column_bytes(row, column)} : slice_of("");
 }
 
+static uint64_t steps_from_first(const struct lookup *lookup, int64_t key)
+{
+    return (uint64_t)key - (uint64_t)lookup->first_key;
+}
+
+// False if the table has the key already.
+static bool add_key(struct lookup *lookup, int64_t key)
+{
+    if (!lookup->consecutive_rows)
+        lookup->first_key = key;
+    uint64_t steps = steps_from_first(lookup, key);
+    uint32_t others = intern_count(&lookup->other_keys);
+    if (steps == lookup->consecutive_rows && !others) {
+        lookup->consecutive_rows++;
+        return true;
+    }
+    return steps >= lookup->consecutive_rows &&
+           intern_add(&lookup->other_keys, KEY_OF(key)) == others;
+}
+
 void lookup_load(struct lookup *lookup, struct database *database, const char *table,
                  const char *columns)
 {
     sqlite3_stmt *rows = database_rows(database, table, columns, NULL);
     while (database_next(database, rows)) {
-        int64_t key = cell_integer(rows, 0);
         int count = sqlite3_column_count(rows);
         lookup->width = (size_t)count - 1;
-        if (intern_add(&lookup->keys, KEY_OF(key)) * lookup->width < lookup->cells.count)
+        if (!add_key(lookup, cell_integer(rows, 0)))
             continue;
         for (int column = 1; column < count; column++) {
             struct lookup_cell cell = {cell_integer(rows, column), NO_ID};
-            if (sqlite3_column_type(rows, column) != SQLITE_NULL && cell.integer == NO_NUMBER)
+            if (cell.integer == NO_NUMBER && sqlite3_column_type(rows, column) != SQLITE_NULL)
                 cell.text = intern_add(&lookup->texts, cell_text(rows, column));
             VEC_PUSH(&lookup->cells, cell);
         }
@@ -145,9 +175,14 @@ void lookup_load(struct lookup *lookup, struct database *database, const char *t
 
 static struct lookup_cell cell_at(const struct lookup *lookup, int64_t key, size_t column)
 {
-    uint32_t row = intern_find(&lookup->keys, KEY_OF(key));
-    return row != NO_ID ? lookup->cells.items[row * lookup->width + column - 1]
-                        : (struct lookup_cell){NO_NUMBER, NO_ID};
+    uint64_t row = steps_from_first(lookup, key);
+    if (row >= lookup->consecutive_rows) {
+        uint32_t other = intern_find(&lookup->other_keys, KEY_OF(key));
+        if (other == NO_ID)
+            return (struct lookup_cell){NO_NUMBER, NO_ID};
+        row = lookup->consecutive_rows + other;
+    }
+    return lookup->cells.items[row * lookup->width + column - 1];
 }
 
 int64_t lookup_integer(const struct lookup *lookup, int64_t key, size_t column)
@@ -163,7 +198,7 @@ struct slice lookup_text(const struct lookup *lookup, int64_t key, size_t column
 
 void lookup_free(struct lookup *lookup)
 {
-    intern_free(&lookup->keys);
+    intern_free(&lookup->other_keys);
     intern_free(&lookup->texts);
     VEC_FREE(&lookup->cells);
 }

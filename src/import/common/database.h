@@ -27,11 +27,16 @@ void database_close(struct database *database);
 // NULL reads as NO_NUMBER, NaN and empty.
 int64_t cell_integer(sqlite3_stmt *row, int column);
 double cell_number(sqlite3_stmt *row, int column);
+// The product of three columns, from x to z.
+double cell_volume(sqlite3_stmt *row, int x);
 struct slice cell_text(sqlite3_stmt *row, int column);
 
 // A table held in memory, keyed by its first column. A zeroed one is empty.
 struct lookup {
-    struct intern keys, texts;
+    // Keys mostly count up in steps of one, and those rows need no hashing. The rest follow them.
+    int64_t first_key;
+    size_t consecutive_rows;
+    struct intern other_keys, texts;
     size_t width;
     VEC(struct lookup_cell) cells;
 };

@@ -10,6 +10,8 @@ struct nsys {
     VEC(int64_t) cuda_gpus;
     struct intern devices; // GPUs in use
     VEC(uint32_t) first_queues;
+    struct intern queue_keys; // (process, CUDA's number, stream)
+    VEC(uint32_t) queues;
 };
 
 struct slice nsys_string(const struct nsys *nsys, int64_t id);

@@ -36,14 +36,13 @@ static uint32_t add_device(struct nsys *nsys, int64_t gpu)
     return device;
 }
 
-static uint32_t queue_of(struct nsys *nsys, sqlite3_stmt *row)
+static uint32_t add_queue(struct nsys *nsys, int64_t global, int64_t cuda_device, int64_t stream)
 {
     struct trace *trace = &nsys->database.run->trace;
-    int64_t global = cell_integer(row, PROCESS), stream = cell_integer(row, STREAM);
     int64_t process = nsys_process(nsys, global);
-    int64_t key[] = {nsys_pid(global), cell_integer(row, DEVICE)};
+    int64_t key[] = {nsys_pid(global), cuda_device};
     uint32_t renumbered = intern_find(&nsys->cuda_devices, KEY_OF(key));
-    int64_t gpu = renumbered != NO_ID ? nsys->cuda_gpus.items[renumbered] : key[1];
+    int64_t gpu = renumbered != NO_ID ? nsys->cuda_gpus.items[renumbered] : cuda_device;
     uint32_t used = intern_add(&nsys->devices, KEY_OF(gpu));
     if (used == nsys->first_queues.count)
         VEC_PUSH(&nsys->first_queues, trace_lane(trace, process, stream, add_device(nsys, gpu)));
@@ -53,6 +52,16 @@ static uint32_t queue_of(struct nsys *nsys, sqlite3_stmt *row)
     if (trace->lanes.items[first].process != process)
         trace->lanes.items[lane].leader = first;
     return lane;
+}
+
+static uint32_t queue_of(struct nsys *nsys, sqlite3_stmt *row)
+{
+    int64_t key[] = {cell_integer(row, PROCESS), cell_integer(row, DEVICE),
+                     cell_integer(row, STREAM)};
+    uint32_t id = intern_add(&nsys->queue_keys, KEY_OF(key));
+    if (id == nsys->queues.count)
+        VEC_PUSH(&nsys->queues, add_queue(nsys, key[0], key[1], key[2]));
+    return nsys->queues.items[id];
 }
 
 static void add_work(struct nsys *nsys, sqlite3_stmt *row, struct event event, struct slice name,
@@ -67,11 +76,6 @@ static void add_work(struct nsys *nsys, sqlite3_stmt *row, struct event event, s
     event.detail = trace_detail(&run->trace, detail);
     name_event(run, &event, name);
     VEC_PUSH(&run->trace.events, event);
-}
-
-static double volume(sqlite3_stmt *row, int x)
-{
-    return cell_number(row, x) * cell_number(row, x + 1) * cell_number(row, x + 2);
 }
 
 static void read_kernels(struct nsys *nsys)
@@ -97,8 +101,8 @@ static void read_kernels(struct nsys *nsys)
         add_work(nsys, rows, (struct event){.kind = EVENT_KERNEL},
                  name.length ? name : nsys_string(nsys, cell_integer(rows, SHORT_NAME)),
                  (struct event_detail){.bytes = NAN,
-                                       .blocks = volume(rows, GRID),
-                                       .block_size = volume(rows, BLOCK),
+                                       .blocks = cell_volume(rows, GRID),
+                                       .block_size = cell_volume(rows, BLOCK),
                                        .shared_bytes =
                                            cell_number(rows, STATIC) + cell_number(rows, DYNAMIC),
                                        .scratch_bytes = cell_number(rows, LOCAL),
@@ -149,6 +153,8 @@ void nsys_read_device_work(struct nsys *nsys)
     lookup_free(&nsys->gpus);
     intern_free(&nsys->cuda_devices);
     intern_free(&nsys->devices);
+    intern_free(&nsys->queue_keys);
     VEC_FREE(&nsys->cuda_gpus);
+    VEC_FREE(&nsys->queues);
     VEC_FREE(&nsys->first_queues);
 }
