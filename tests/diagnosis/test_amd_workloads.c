@@ -183,6 +183,23 @@ TEST(rdna_is_judged_by_its_derived_counters)
     assert_string_equal(first_cause(kernel), "dram_bandwidth");
 }
 
+TEST(an_undescribed_rdna_gpu_is_not_asked_for_cdna_counters)
+{
+    static const char *const tables[] = {
+        "Dispatch_Id,Agent_Id,Kernel_Name,Counter_Name,Counter_Value,Start_Timestamp,End_Timestamp,"
+        "SGPR_Count\n1,1,work,FETCH_SIZE,10,1000,90000",
+        "Kind,Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp,SGPR_Count\n"
+        "KERNEL_DISPATCH,1,work,1000,90000"};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        const char *rdna = scratch_file("rdna", format_text("%s,128\n", tables[i]));
+        assert_string_equal(text_at(run_json("report %s", rdna), "devices.0.arch"), "gfx10+");
+        assert_lacks(shell("gpuanalyze check %s", rdna).out, "SQ_WAIT_ANY");
+        const char *cdna = scratch_file("cdna", format_text("%s,112\n", tables[i]));
+        assert_null(text_at(run_json("report %s", cdna), "devices.0.arch"));
+        assert_contains(shell("gpuanalyze check %s", cdna).out, "SQ_WAIT_ANY");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -199,6 +216,7 @@ int main(void)
         cmocka_unit_test(an_lds_that_conflicts_fill_is_not_called_a_limit),
         cmocka_unit_test(atomics_on_one_channel_are_contention_and_spread_ones_are_not),
         cmocka_unit_test(rdna_is_judged_by_its_derived_counters),
+        cmocka_unit_test(an_undescribed_rdna_gpu_is_not_asked_for_cdna_counters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

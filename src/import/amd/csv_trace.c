@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "import/amd/agents.h"
 #include "import/amd/columns.h"
+#include "import/amd/machine.h"
 #include "import/common/event_names.h"
 #include "import/importer.h"
 
@@ -97,8 +98,11 @@ static struct slice read_kernel(struct table *table, struct event *event)
         trace_detail(trace, amd_launch_detail(grid, block, number_at(table, of[FIELD_LDS]),
                                               number_at(table, of[FIELD_SCRATCH]),
                                               number_at(table, of[FIELD_VGPR])));
-    event->lane = trace_lane(trace, table->set->process, integer_at(table, table->queue),
-                             device_at(table, of[FIELD_GPU]));
+    size_t known_devices = table->set->devices.count;
+    uint32_t device = device_at(table, of[FIELD_GPU]);
+    if (table->set->devices.count > known_devices)
+        infer_architecture(table->run, device, number_at(table, of[FIELD_SGPR]));
+    event->lane = trace_lane(trace, table->set->process, integer_at(table, table->queue), device);
     return sheet_cell(&table->sheet, of[FIELD_KERNEL]);
 }
 

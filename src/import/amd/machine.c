@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "import/amd/sheet.h"
+#include "import/common/event_names.h"
 #include "read/json.h"
 
 // The spellings of sysinfo.csv from 2.0 and before, of rocprofv3's agents and of rocminfo.
@@ -234,6 +235,13 @@ uint32_t machine_device(const struct machine *machine, struct run *run, int64_t 
     VEC_EACH (ceiling, &machine->ceilings)
         run_set_property(run, device, ceiling->name, ceiling->value);
     return device;
+}
+
+// RDNA gives every wave 128, and earlier GPUs give at most 112.
+void infer_architecture(struct run *run, uint32_t device, double scalar_registers)
+{
+    if (!run->devices.items[device].arch && scalar_registers == 128)
+        run->devices.items[device].arch = SOME_RDNA_ARCH;
 }
 
 void machine_free(struct machine *machine)

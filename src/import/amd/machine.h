@@ -37,4 +37,6 @@ void machine_describe(struct machine *machine, struct slice key, struct slice va
 const char *machine_arch(const struct machine *machine);
 // The run's device for the GPU that dispatches call by this number.
 uint32_t machine_device(const struct machine *machine, struct run *run, int64_t number);
+// Tells RDNA from CDNA by a launch's scalar registers, if nothing has named the architecture.
+void infer_architecture(struct run *run, uint32_t device, double scalar_registers);
 void machine_free(struct machine *machine);

@@ -73,6 +73,7 @@ bool passes_start(struct passes *passes, const struct launch *launch)
         if (gpu == passes->gpu_devices.count) {
             VEC_PUSH(&passes->gpu_devices,
                      machine_device(passes->machine, passes->run, launch->gpu));
+            infer_architecture(passes->run, *VEC_LAST(&passes->gpu_devices), launch->shape.sgpr);
             is_new = true;
         }
         device = passes->gpu_devices.items[gpu];

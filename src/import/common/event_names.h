@@ -21,5 +21,7 @@ struct event_detail amd_launch_detail(const double grid[static 3], const double 
                                       double lds_bytes, double scratch_bytes, double registers);
 // 7 from "7", "stream 7" and "Agent 7"; else NO_NUMBER.
 int64_t last_word_number(struct slice text);
+// For an AMD GPU that the profile shows to be RDNA without naming it. The rules for gfx1* apply.
+#define SOME_RDNA_ARCH "gfx10+"
 // "sm_90", lasting as long as the run; NULL unless both numbers are known.
 const char *nvidia_arch(struct run *run, int64_t major, int64_t minor);

@@ -10,8 +10,10 @@ static uint32_t kineto_device(struct chrome *chrome, int64_t number, struct slic
     bool is_amd = chrome->is_amd || wave_size == 64 || slice_find(name, "AMD");
     int64_t major = json_integer(json_member(properties, "computeMajor"), NO_NUMBER);
     int64_t minor = json_integer(json_member(properties, "computeMinor"), NO_NUMBER);
-    // On AMD the two numbers do not tell gfx908 from gfx90a.
-    const char *arch = is_amd ? NULL : nvidia_arch(run, major, minor);
+    // On AMD the two numbers do not tell gfx908 from gfx90a, but only RDNA has waves of 32.
+    const char *arch = !is_amd           ? nvidia_arch(run, major, minor)
+                       : wave_size == 32 ? SOME_RDNA_ARCH
+                                         : NULL;
     uint32_t device =
         run_device(run, number,
                    is_amd ? "amd"
