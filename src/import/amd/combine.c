@@ -11,6 +11,11 @@ struct repeat {
     double value;
 };
 
+// The slots of X and X_sum.
+struct twins {
+    uint32_t bare, sum;
+};
+
 struct combiner {
     struct passes *passes;
     const struct pass *list;
@@ -21,6 +26,7 @@ struct combiner {
     VEC(double) stored;
     VEC(struct repeat) repeats;
     VEC(double) sample;
+    VEC(struct twins) twins;
     struct stand_ins stand_ins;
 };
 
@@ -113,6 +119,29 @@ static void settle_repeats(struct combiner *combiner)
     combiner->repeats.count = 0;
 }
 
+static void find_twins(struct combiner *combiner)
+{
+    const struct run *run = combiner->passes->run;
+    for (uint32_t slot = 0; slot < run->slot_counters.count; slot++) {
+        struct slice name = run->counter_names.keys.items[run->slot_counters.items[slot]];
+        uint32_t bare =
+            slice_drop_suffix(&name, "_sum") ? intern_find(&run->counter_names, name) : NO_ID;
+        if (bare != NO_ID && run->counters.items[bare].slot != NO_ID)
+            VEC_PUSH(&combiner->twins, (struct twins){run->counters.items[bare].slot, slot});
+    }
+}
+
+// Rules accept either spelling and take the first that they meet, so the two must not differ.
+static void settle_twins(struct combiner *combiner)
+{
+    double *values = combiner->values.items;
+    VEC_EACH (twins, &combiner->twins)
+        if (!isnan(values[twins->sum]))
+            values[twins->bare] = values[twins->sum];
+        else
+            values[twins->sum] = values[twins->bare];
+}
+
 static const struct member *member_at(const struct combiner *combiner, uint32_t index)
 {
     return index == NO_ID ? NULL : &combiner->matching->members.items[index];
@@ -175,6 +204,7 @@ static struct dispatch combine(struct combiner *combiner, const struct match *ma
     for (const struct member *member = first; member; member = member_at(combiner, member->next))
         if (combiner->list[member->pass].is_multiplexed)
             borrow_values(combiner, member->record);
+    settle_twins(combiner);
     take_time(combiner, first, &dispatch);
     return dispatch;
 }
@@ -199,6 +229,7 @@ size_t combine_matches(struct passes *passes, const struct pass *list,
         .passes = passes, .list = list, .matching = matching, .spread_slot = NO_ID};
     if (has_several_timed_passes(list, matching->outcomes.count))
         combiner.spread_slot = run_counter(run, slice_of("passes.duration_spread"), NULL);
+    find_twins(&combiner);
     VEC_EXTEND(&combiner.values, run->slot_counters.count);
     VEC_EXTEND(&combiner.sources, run->slot_counters.count);
     VEC_EACH (member, &matching->members)
@@ -218,6 +249,7 @@ size_t combine_matches(struct passes *passes, const struct pass *list,
     VEC_FREE(&combiner.stored);
     VEC_FREE(&combiner.repeats);
     VEC_FREE(&combiner.sample);
+    VEC_FREE(&combiner.twins);
     stand_ins_free(&combiner.stand_ins);
     return untimed;
 }

@@ -189,6 +189,20 @@ TEST(more_values_than_the_spool_holds_in_memory)
     capture_free(capture);
 }
 
+TEST(a_sum_holds_over_its_bare_counter_in_any_order)
+{
+    for (int first = 0; first < 2; first++) {
+        scratch_file(format_text("twins/pmc_perf_%d.csv", first),
+                     WIDE "A\n0,a,0,64,64,1,2,1\n1,a,0,64,64,3,4,2\n");
+        scratch_file(format_text("twins/pmc_perf_%d.csv", !first),
+                     WIDE "A_sum\n0,a,0,64,64,1,2,8\n");
+        struct capture *capture = import_directory("twins", 2);
+        assert_string_equal(column(capture, "A"), "8 2");
+        assert_string_equal(column(capture, "A_sum"), "8 2");
+        capture_free(capture);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -203,6 +217,7 @@ int main(void)
         cmocka_unit_test(ranks_in_directories),
         cmocka_unit_test(ranks_in_files_follow_their_gpu_from_pass_to_pass),
         cmocka_unit_test(more_values_than_the_spool_holds_in_memory),
+        cmocka_unit_test(a_sum_holds_over_its_bare_counter_in_any_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
