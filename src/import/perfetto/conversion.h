@@ -5,7 +5,7 @@
 #include "model/run.h"
 
 // Where an event ran, as far as the event itself says. What ties it to a process or a device may
-// come later in the file, so events hold the index of one of these until the file ends.
+// come later in the file, so events hold the index of one of these until the trace ends.
 struct place {
     int64_t track, kind, direction;
     int64_t number; // the thread or the queue
@@ -37,7 +37,7 @@ struct conversion {
     VEC(uint8_t) category_kinds;              // by text; an event kind plus one, 0 until looked up
     VEC(struct sampled_track) sampled_tracks; // by track
     struct stacks sampled;                    // with tracks for lanes
-    VEC(int64_t) dispatch_ids;                // of the file's kernel events, in order
+    VEC(int64_t) dispatch_ids;                // of the trace's kernel events, in order
     bool has_hip_records;                     // of device work, which HSA's records then repeat
 };
 
@@ -47,7 +47,7 @@ void convert_slice(void *context, const struct perfetto_slice *slice);
 // lanes.c
 int64_t track_process(struct conversion *conversion, uint32_t track);
 uint32_t track_lane(struct conversion *conversion, uint32_t track, int64_t thread);
-// Replaces the place in each of the file's events by its lane.
+// Replaces the place in each of the trace's events by its lane.
 void resolve_lanes(struct conversion *conversion);
 // The whole number that follows `label` in a track's name, or NO_NUMBER.
 int64_t number_after(struct slice name, const char *label);

@@ -270,6 +270,15 @@ static void read_statistics(struct perfetto_decoder *decoder, struct slice stati
     decoder->reported_chunks = total;
 }
 
+// Each trace has one configuration, ahead of its tracks.
+static void begin_trace(struct perfetto_decoder *decoder)
+{
+    if (decoder->has_config)
+        decoder->end_trace(decoder->context);
+    decoder->has_config = true;
+    decoder->reported_chunks = 0;
+}
+
 static bool read_header(struct slice bytes, struct packet *packet)
 {
     struct protobuf_field field;
@@ -308,7 +317,7 @@ static void read_state(struct perfetto_decoder *decoder, struct sequence *sequen
         else if (field.number == PACKET_STATS)
             read_statistics(decoder, field.bytes);
         else if (field.number == PACKET_CONFIG)
-            decoder->reported_chunks = 0;
+            begin_trace(decoder);
     }
 }
 
@@ -372,7 +381,7 @@ void decoder_finish(struct perfetto_decoder *decoder)
     }
 }
 
-void decoder_free(struct perfetto_decoder *decoder)
+void decoder_clear_tracks(struct perfetto_decoder *decoder)
 {
     VEC_EACH (track, &decoder->tracks) {
         VEC_FREE(&track->open);
@@ -380,6 +389,12 @@ void decoder_free(struct perfetto_decoder *decoder)
     }
     VEC_FREE(&decoder->tracks);
     intern_free(&decoder->track_keys);
+    decoder->latest_ns = 0;
+}
+
+void decoder_free(struct perfetto_decoder *decoder)
+{
+    decoder_clear_tracks(decoder);
     sequences_free(&decoder->sequences);
     buffer_free(&decoder->scratch);
 }

@@ -26,6 +26,9 @@ struct perfetto_track {
 
 struct perfetto_decoder {
     void (*take)(void *context, const struct perfetto_slice *slice);
+    // Called where a file that joins traces end to end starts another. It must finish the decoder
+    // and clear its tracks.
+    void (*end_trace)(void *context);
     void *context;
 
     VEC(struct perfetto_track) tracks;
@@ -34,6 +37,7 @@ struct perfetto_decoder {
     struct buffer scratch;
     int64_t latest_ns;
     uint64_t begin_count;
+    bool has_config;
 
     // Signs of lost data.
     uint64_t lost_chunks, reported_chunks, gaps, unfinished, unplaced, unnamed;
@@ -43,6 +47,7 @@ struct perfetto_decoder {
 bool decoder_take_packet(void *context, struct slice packet);
 // Hands over the slices left open and completes the counter tracks.
 void decoder_finish(struct perfetto_decoder *decoder);
+void decoder_clear_tracks(struct perfetto_decoder *decoder);
 void decoder_free(struct perfetto_decoder *decoder);
 
 // The process that owns the track, or NO_NUMBER.

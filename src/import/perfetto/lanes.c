@@ -32,7 +32,7 @@ static struct slice track_name(const struct conversion *conversion, int64_t trac
     return decoder_text(&conversion->decoder, conversion->decoder.tracks.items[track].name);
 }
 
-// Ranks on different hosts may have one pid, so each file's processes are its own.
+// Ranks on different hosts may have one pid, so each trace's processes are its own.
 int64_t track_process(struct conversion *conversion, uint32_t track)
 {
     int64_t pid = decoder_process(&conversion->decoder, track);

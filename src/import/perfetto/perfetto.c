@@ -40,6 +40,27 @@ static void report_loss(const struct conversion *conversion)
     buffer_free(&signs);
 }
 
+// Ranks on different hosts or in containers may share pids and track ids, so each trace of a joined
+// file is converted on its own.
+static void end_trace(void *context)
+{
+    struct conversion *conversion = context;
+    decoder_finish(&conversion->decoder);
+    resolve_lanes(conversion);
+    finish_samples(conversion);
+    convert_kernel_counters(conversion);
+    convert_counter_tracks(conversion);
+
+    decoder_clear_tracks(&conversion->decoder);
+    intern_free(&conversion->place_keys);
+    intern_free(&conversion->pids);
+    VEC_FREE(&conversion->processes);
+    VEC_FREE(&conversion->places);
+    VEC_FREE(&conversion->dispatch_ids);
+    conversion->has_hip_records = false;
+    conversion->first_event = conversion->run->trace.events.count;
+}
+
 static void read_file(struct run *run, struct input *input)
 {
     struct source *source = input_open(input, run);
@@ -49,25 +70,15 @@ static void read_file(struct run *run, struct input *input)
                                     .path = arena_strdup(&run->arena, input->path),
                                     .first_event = run->trace.events.count};
     conversion.decoder.take = convert_slice;
+    conversion.decoder.end_trace = end_trace;
     conversion.decoder.context = &conversion;
     perfetto_read_packets(source, (struct packet_sink){decoder_take_packet, &conversion.decoder});
     source_close(source);
-
-    decoder_finish(&conversion.decoder);
-    resolve_lanes(&conversion);
-    finish_samples(&conversion);
-    convert_kernel_counters(&conversion);
-    convert_counter_tracks(&conversion);
+    end_trace(&conversion);
     report_loss(&conversion);
     run->trace.present = true;
-
     decoder_free(&conversion.decoder);
-    intern_free(&conversion.place_keys);
-    intern_free(&conversion.pids);
-    VEC_FREE(&conversion.processes);
-    VEC_FREE(&conversion.places);
     VEC_FREE(&conversion.category_kinds);
-    VEC_FREE(&conversion.dispatch_ids);
 }
 
 const struct importer perfetto_importer = {"perfetto", probe, read_file, NULL};

@@ -46,9 +46,13 @@ static bool differ(int64_t a, int64_t b)
 
 static void report_repeat(struct run *run, const char *kept, const char *dropped)
 {
-    diagnose(&run->diagnostics, SEVERITY_NOTE, "repeated_run", dropped ? dropped : kept, 0,
-             "holds the same run as %s; its events are counted once",
-             kept && dropped ? kept : "another file");
+    if (kept && dropped && !strcmp(kept, dropped))
+        diagnose(&run->diagnostics, SEVERITY_NOTE, "repeated_run", kept, 0,
+                 "holds one process twice; its events are counted once");
+    else
+        diagnose(&run->diagnostics, SEVERITY_NOTE, "repeated_run", dropped ? dropped : kept, 0,
+                 "holds the same run as %s; its events are counted once",
+                 kept && dropped ? kept : "another file");
 }
 
 // A tie goes to the later one: tables are read after Perfetto files, and are more exact.

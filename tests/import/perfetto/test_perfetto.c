@@ -265,6 +265,19 @@ TEST(text_that_starts_with_a_blank_line_is_no_trace)
     capture_free(capture);
 }
 
+TEST(joined_ranks_that_share_a_pid_stay_apart)
+{
+    struct slice start = PB_JOIN(PB_PACKET(pb_text(33, "")), with_queue(PID, QUEUE));
+    struct capture *capture =
+        import(PB_JOIN(start, pb_begin(0, 1, "host", "main", PB_NOTHING),
+                       kernel(QUEUE, 10, 20, "a"), start, kernel(QUEUE, 5000, 6000, "a")));
+    assert_int_equal(capture->run.trace.processes.count, 2);
+    assert_int_equal(capture->run.trace.processes.items[1].pid, PID);
+    assert_int_not_equal(lane_at(capture, 0)->process, lane_at(capture, 2)->process);
+    assert_span(capture, 1, 1, 20);
+    capture_free(capture);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -280,6 +293,7 @@ int main(void)
         cmocka_unit_test(hardware_counters_join_kernels_that_touch),
         cmocka_unit_test(samples_become_stacks_with_inlined_frames),
         cmocka_unit_test(text_that_starts_with_a_blank_line_is_no_trace),
+        cmocka_unit_test(joined_ranks_that_share_a_pid_stay_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

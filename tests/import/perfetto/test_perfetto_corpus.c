@@ -132,16 +132,20 @@ TEST(hardware_counters_reach_their_kernel)
     capture_free(capture);
 }
 
-TEST(a_real_trace_joined_to_itself_is_read_twice_without_warning)
+TEST(real_traces_joined_end_to_end_count_once_each)
 {
     struct slice once = file_content(
         shared_path("corpus/traces/omnitrace/omnitrace-1.11.2-matmul-stray-nul.proto"));
     struct buffer twice = {0};
     buffer_add_slice(&twice, once);
+    buffer_add_slice(&twice, file_content(shared_path(
+                                 "corpus/traces/omnitrace/omnitrace-1.10.0-no-gpu-records.proto")));
     buffer_add_slice(&twice, once);
     struct capture *capture = capture_import(scratch_bytes("joined", buffer_slice(&twice)), NULL);
-    assert_near(totals_of(&capture->run, EVENT_KERNEL, slice_of("")).ns, 2 * 599520, 0);
-    assert_int_equal(capture->run.diagnostics.list.count, 0);
+    assert_near(totals_of(&capture->run, EVENT_KERNEL, slice_of("")).ns, 599520, 0);
+    assert_int_equal(capture->run.trace.processes.count, 3);
+    assert_int_equal(capture->run.diagnostics.list.count, 1);
+    assert_contains(capture_message(capture, "repeated_run"), "twice");
     capture_free(capture);
     buffer_free(&twice);
 }
@@ -151,7 +155,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(expected_facts_hold),
         cmocka_unit_test(hardware_counters_reach_their_kernel),
-        cmocka_unit_test(a_real_trace_joined_to_itself_is_read_twice_without_warning),
+        cmocka_unit_test(real_traces_joined_end_to_end_count_once_each),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
