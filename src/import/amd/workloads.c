@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "import/common/several_runs.h"
 
 // Takes the last name off a path.
 static struct slice take_last(struct slice *path)
@@ -146,18 +147,8 @@ static size_t check_argument(const struct workloads *workloads, size_t first,
     for (; end < workloads->list.count && list[end].argument == list[first].argument; end++)
         if (workload_is_profile(&list[end]))
             VEC_PUSH(&directories, list[end].directory);
-    if (directories.count > 1) {
-        struct buffer names = {0};
-        buffer_add_list(&names, directories.items, directories.count, 20);
-        struct diagnostic *error =
-            diagnose(diagnostics, SEVERITY_ERROR, "several_runs", list[first].argument, 0,
-                     "holds %zu workloads: %s", directories.count, buffer_text(&names));
-        diagnostic_set_fix(diagnostics, error,
-                           "name one (gpuanalyze %s), compare two (gpuanalyze diff %s %s), or name "
-                           "each of those that are passes of one run",
-                           directories.items[0], directories.items[0], directories.items[1]);
-        buffer_free(&names);
-    }
+    report_several_runs(diagnostics, list[first].argument, "workloads", directories.items,
+                        directories.count);
     VEC_FREE(&directories);
     return end;
 }

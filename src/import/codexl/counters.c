@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/quantity.h"
 #include "import/codexl/occupancy.h"
+#include "import/common/several_runs.h"
 
 enum role {
     METHOD,
@@ -50,6 +51,7 @@ struct column {
 
 struct counter_file {
     struct lines lines;
+    const char *argument;
     struct occupancy *occupancy;
     char separator;
     VEC(struct column) columns;
@@ -224,6 +226,21 @@ static void read_counters(struct counter_file *file)
     VEC_FREE(&file->values.list);
 }
 
+// A run has one counter file.
+static void check_arguments(struct run *run, const struct counter_file *files, size_t count)
+{
+    VEC(const char *) paths = {0};
+    for (size_t i = 0; i < count; i++) {
+        VEC_PUSH(&paths, source_name(files[i].lines.source));
+        if (i + 1 < count && files[i + 1].argument == files[i].argument)
+            continue;
+        report_several_runs(&run->diagnostics, files[i].argument, "counter files", paths.items,
+                            paths.count);
+        paths.count = 0;
+    }
+    VEC_FREE(&paths);
+}
+
 // Occupancy must be known before counters stream through, and a pipe can be opened only once, so
 // counter files wait open after their header.
 static void read_files(struct run *run, struct input *inputs, size_t count)
@@ -231,7 +248,8 @@ static void read_files(struct run *run, struct input *inputs, size_t count)
     struct occupancy occupancy = {0};
     VEC(struct counter_file) waiting = {0};
     for (size_t i = 0; i < count; i++) {
-        struct counter_file file = {.occupancy = &occupancy, .asked_devices = SIZE_MAX};
+        struct counter_file file = {
+            .argument = inputs[i].argument, .occupancy = &occupancy, .asked_devices = SIZE_MAX};
         if (!lines_open(&file.lines, run, &inputs[i]))
             break;
         struct slice header = {"", 0};
@@ -248,6 +266,7 @@ static void read_files(struct run *run, struct input *inputs, size_t count)
             lines_close(&file.lines);
         }
     }
+    check_arguments(run, waiting.items, waiting.count);
     VEC_EACH (file, &waiting)
         read_counters(file);
     VEC_FREE(&waiting);

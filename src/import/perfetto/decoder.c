@@ -243,6 +243,8 @@ static bool read_event(struct perfetto_decoder *decoder, const struct sequence *
         decoder->unplaced++;
         return true;
     }
+    if (!decoder->earliest_ns || time < decoder->earliest_ns)
+        decoder->earliest_ns = time;
     decoder->latest_ns = time > decoder->latest_ns ? time : decoder->latest_ns;
     if (event.has_extra_counters) {
         add_extra_counters(decoder, message, time, false);
@@ -370,6 +372,8 @@ static void complete_points(struct perfetto_track *track)
 
 void decoder_finish(struct perfetto_decoder *decoder)
 {
+    if (decoder->latest_ns - decoder->earliest_ns > decoder->longest_trace_ns)
+        decoder->longest_trace_ns = decoder->latest_ns - decoder->earliest_ns;
     VEC_EACH (track, &decoder->tracks) {
         complete_points(track);
         VEC_EACH (slice, &track->open) {
@@ -389,7 +393,7 @@ void decoder_clear_tracks(struct perfetto_decoder *decoder)
     }
     VEC_FREE(&decoder->tracks);
     intern_free(&decoder->track_keys);
-    decoder->latest_ns = 0;
+    decoder->earliest_ns = decoder->latest_ns = 0;
 }
 
 void decoder_free(struct perfetto_decoder *decoder)

@@ -35,7 +35,8 @@ struct perfetto_decoder {
     struct intern track_keys;
     struct sequences sequences;
     struct buffer scratch;
-    int64_t latest_ns;
+    int64_t earliest_ns, latest_ns; // of the current trace's events; 0 before the first
+    int64_t longest_trace_ns;
     uint64_t begin_count;
     bool has_config;
 

@@ -1,9 +1,11 @@
 // Perfetto traces from Omnitrace, rocprof-sys and rocprofv3.
 #include <inttypes.h>
 
+#include "base/memory.h"
 #include "import/importer.h"
 #include "import/perfetto/conversion.h"
 #include "import/perfetto/packets.h"
+#include "import/perfetto/sessions.h"
 
 static bool probe(const struct input *input)
 {
@@ -61,7 +63,7 @@ static void end_trace(void *context)
     conversion->first_event = conversion->run->trace.events.count;
 }
 
-static void read_file(struct run *run, struct input *input)
+static void read_file(struct run *run, struct input *input, struct session *session)
 {
     struct source *source = input_open(input, run);
     if (!source)
@@ -77,8 +79,23 @@ static void read_file(struct run *run, struct input *input)
     end_trace(&conversion);
     report_loss(&conversion);
     run->trace.present = true;
+    *session = (struct session){input->path, (double)conversion.decoder.sequences.first_wall_ns,
+                                (double)conversion.decoder.longest_trace_ns};
     decoder_free(&conversion.decoder);
     VEC_FREE(&conversion.category_kinds);
 }
 
-const struct importer perfetto_importer = {"perfetto", probe, read_file, NULL};
+static void read_files(struct run *run, struct input *inputs, size_t count)
+{
+    struct session *sessions = xcalloc(count, sizeof *sessions);
+    for (size_t i = 0; i < count && !diagnostics_count(&run->diagnostics, SEVERITY_ERROR); i++)
+        read_file(run, &inputs[i], &sessions[i]);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && inputs[end].argument == inputs[first].argument)
+            end++;
+        check_sessions(&run->diagnostics, inputs[first].argument, sessions + first, end - first);
+    }
+    free(sessions);
+}
+
+const struct importer perfetto_importer = {"perfetto", probe, NULL, read_files};

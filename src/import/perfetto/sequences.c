@@ -109,6 +109,8 @@ void sequence_set_clocks(struct sequences *all, const struct sequence *sequence,
             key_of_clock(sequence, message_field(field.bytes, CLOCK_NUMBER).value);
         struct trace_clock clock = read_clock(field.bytes);
         clock.offset = key.number == BOOT_CLOCK ? 0 : time - clock.reading * clock.multiplier;
+        if (key.number == WALL_CLOCK && !all->first_wall_ns)
+            all->first_wall_ns = clock.reading * clock.multiplier;
         uint32_t id = intern_add(&all->clock_keys, KEY_OF(key));
         VEC_EXTEND(&all->clocks, (size_t)id + 1);
         all->clocks.items[id] = clock;

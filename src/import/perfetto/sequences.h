@@ -24,6 +24,7 @@ struct sequences {
     VEC(struct trace_clock) clocks;
     struct intern keys, entry_keys, clock_keys, texts;
     uint64_t epochs;
+    uint64_t first_wall_ns; // by the first snapshot that has the time of day, or 0
 };
 
 // Valid until the next call.

@@ -15,6 +15,7 @@ struct timemory_row {
 
 struct timemory_table {
     const char *path, *metric, *unit;
+    const char *argument; // as in struct input
     bool is_text, merges_threads;
     VEC(struct timemory_row) rows;
 };
@@ -42,6 +43,8 @@ void timemory_add_stacks(struct run *run, const struct timemory_table *table);
 // Hands on one summary dispatch for each kernel of the tables, which hold hardware counters.
 void timemory_add_counters(struct run *run, const struct timemory_table *const *tables,
                            size_t count);
+// Reports a directory whose call trees, one for each process, are of different runs. Sorts them.
+void timemory_check_runs(struct run *run, const struct timemory_table **trees, size_t count);
 // The pid or rank that ends the file's name, or NO_NUMBER.
 int64_t timemory_file_number(const char *path);
 // The path without the extensions of its file.

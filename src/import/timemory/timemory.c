@@ -68,7 +68,7 @@ static void use_tables(struct run *run, const struct timemory_tables *tables)
     VEC_EACH (table, &tables->list)
         best = merit(table) > best ? merit(table) : best;
     bool needs_stacks = best != UNUSABLE && !run->stacks.frames.count;
-    VEC(const struct timemory_table *) counters = {0};
+    VEC(const struct timemory_table *) trees = {0}, counters = {0};
     struct intern seen = {0};
     // JSON first: it keeps whole names and all digits.
     for (int text = 0; text <= 1; text++)
@@ -76,12 +76,18 @@ static void use_tables(struct run *run, const struct timemory_tables *tables)
             if (table->is_text != text)
                 continue;
             if (needs_stacks && merit(table) == best && !is_repeat(&seen, table, ""))
-                timemory_add_stacks(run, table);
+                VEC_PUSH(&trees, table);
             if (is_gpu_counter(table) && !is_repeat(&seen, table, table->metric) &&
                 intern_find(&run->counter_names, slice_of(table->metric)) == NO_ID)
                 VEC_PUSH(&counters, table);
         }
+    VEC_EACH (tree, &trees)
+        timemory_add_stacks(run, *tree);
     timemory_add_counters(run, counters.items, counters.count);
+    // Traces tell better, by their times.
+    if (!run->trace.present)
+        timemory_check_runs(run, trees.items, trees.count);
+    VEC_FREE(&trees);
     VEC_FREE(&counters);
     intern_free(&seen);
 }
@@ -91,11 +97,14 @@ static void read_files(struct run *run, struct input *inputs, size_t count)
     struct timemory_tables tables = {0};
     for (size_t i = 0; i < count; i++) {
         struct source *source = input_open(&inputs[i], run);
+        size_t first_table = tables.list.count;
         if (source && timemory_is_json(source_peek(source, 256)))
             timemory_read_json(run, source, &tables, inputs[i].path);
         else if (source)
             timemory_read_text(run, source, &tables, inputs[i].path);
         source_close(source);
+        for (size_t added = first_table; added < tables.list.count; added++)
+            tables.list.items[added].argument = inputs[i].argument;
     }
     use_tables(run, &tables);
     if (!run->stacks.frames.count && !run->dispatch_count && !run->trace.present)

@@ -218,6 +218,17 @@ TEST(corpus_counters_match)
                                         118390197.56});
 }
 
+TEST(two_sessions_in_a_directory_are_not_added_up)
+{
+    static const char counters[] = "Method,ExecutionOrder,Time\na__k1_Hawaii1,1,2.5\n";
+    scratch_file("sessions/1/profile.csv", counters);
+    scratch_file("sessions/2/profile.csv", counters);
+    struct capture *capture = capture_import(scratch_path("sessions"), NULL);
+    assert_false(capture->succeeded);
+    assert_contains(capture_message(capture, "several_runs"), "holds 2 counter files");
+    capture_free(capture);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -229,6 +240,7 @@ int main(void)
         cmocka_unit_test(markers_count_once_on_their_thread),
         cmocka_unit_test(an_hsa_trace_has_kernels_and_copies_but_no_barriers),
         cmocka_unit_test(corpus_counters_match),
+        cmocka_unit_test(two_sessions_in_a_directory_are_not_added_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

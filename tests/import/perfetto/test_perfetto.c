@@ -278,6 +278,32 @@ TEST(joined_ranks_that_share_a_pid_stay_apart)
     capture_free(capture);
 }
 
+static const char *trace_at(const char *name, uint64_t second)
+{
+    struct slice wall_clock = PB_MESSAGE(1, pb_varint(1, 1), pb_varint(2, second * 1000000000));
+    return scratch_bytes(name, PB_JOIN(PB_PACKET(PB_MESSAGE(6, wall_clock)),
+                                       with_queue(second, QUEUE), kernel(QUEUE, 10, 20, "a")));
+}
+
+TEST(traces_of_different_times_are_not_ranks)
+{
+    const char *first = trace_at("job/a", 1000), *directory = scratch_path("job");
+    trace_at("job/b", 1002);
+    struct capture *capture = capture_import(directory, NULL);
+    assert_true(capture->succeeded);
+    capture_free(capture);
+
+    const char *later = trace_at("job/c", 1060);
+    capture = capture_import(directory, NULL);
+    assert_false(capture->succeeded);
+    assert_contains(capture_message(capture, "several_runs"), "holds 2 runs");
+    capture_free(capture);
+
+    capture = capture_import(first, later, NULL);
+    assert_true(capture->succeeded);
+    capture_free(capture);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -294,6 +320,7 @@ int main(void)
         cmocka_unit_test(samples_become_stacks_with_inlined_frames),
         cmocka_unit_test(text_that_starts_with_a_blank_line_is_no_trace),
         cmocka_unit_test(joined_ranks_that_share_a_pid_stay_apart),
+        cmocka_unit_test(traces_of_different_times_are_not_ranks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -184,6 +184,26 @@ TEST(corpus_trees_match)
                "generate_history@hatchet_tests.cpp:118/inner-loop-1", 64209208594);
 }
 
+TEST(other_runs_are_not_ranks)
+{
+    static const struct {
+        const char *first, *second;
+        bool is_accepted, is_remarked;
+    } cases[] = {{"09.00/wall-71.txt", "09.05/wall-85.txt", false, true},
+                 {"09.00/wall-0.txt", "09.05/wall-0.txt", false, true},
+                 {"before.txt", "after.txt", false, true},
+                 {"wall-71.txt", "wall-85.txt", true, true},
+                 {"09.00/wall-0.txt", "09.01/wall-1.txt", true, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        scratch_file(format_text("runs%zu/%s", i, cases[i].first), sampled_text);
+        scratch_file(format_text("runs%zu/%s", i, cases[i].second), sampled_text);
+        struct capture *capture = capture_import(scratch_path(format_text("runs%zu", i)), NULL);
+        assert_int_equal(capture->succeeded, cases[i].is_accepted);
+        assert_int_equal(capture_message(capture, "several_runs") != NULL, cases[i].is_remarked);
+        capture_free(capture);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -195,6 +215,7 @@ int main(void)
         cmocka_unit_test(counter_files_join_by_kernel),
         cmocka_unit_test(corpus_counter_counts_once_in_any_form),
         cmocka_unit_test(corpus_trees_match),
+        cmocka_unit_test(other_runs_are_not_ranks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
