@@ -1,5 +1,6 @@
 #include "import/import.h"
 
+#include "import/amd/machine.h"
 #include "import/importer.h"
 #include "import/nvidia/captures.h"
 #include "import/nvidia/passes.h"
@@ -20,6 +21,7 @@ static const struct importer *const importers[] = {
 struct import {
     struct run *run;
     VEC(struct input) inputs;
+    struct machine machine;
     struct read_meter meter;
     const struct import_progress *progress;
     uint64_t bytes_read, bytes_total;
@@ -87,7 +89,10 @@ static const char *unpacker_of(struct slice head)
 static void probe_file(struct import *import, const struct found_file *file)
 {
     struct run *run = import->run;
-    struct input input = {.path = file->path, .argument = file->argument, .meter = &import->meter};
+    struct input input = {.path = file->path,
+                          .argument = file->argument,
+                          .machine = &import->machine,
+                          .meter = &import->meter};
     struct source *source =
         source_open(file->path, &run->diagnostics, file->is_regular ? NULL : input.meter);
     if (!source)
@@ -173,6 +178,7 @@ bool import_paths(struct run *run, const char *const *paths, size_t count,
     drop_repeated_processes(run);
     captures_check_directories(run);
     run_forget_captures(run);
+    machine_free(&import.machine);
     VEC_FREE(&import.inputs);
     file_list_free(&list);
     return !has_error(run);

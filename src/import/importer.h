@@ -15,6 +15,10 @@ struct input {
     struct slice head;    // the first bytes, unpacked; only during probes
     sqlite3 *database;    // open, read-only, if the file is an SQLite database
 
+    // The AMD GPUs that a file of this run describes, for formats that do not. The AMD importer
+    // fills it in.
+    struct machine *machine;
+
     struct source *open_source;
     const struct read_meter *meter;
     const struct importer *importer;

@@ -1,8 +1,7 @@
 // rocprofv3's trace tables: one CSV file for each kind of record and each process.
 #include "base/memory.h"
-#include "import/amd/agents.h"
 #include "import/amd/columns.h"
-#include "import/amd/machine.h"
+#include "import/amd/files.h"
 #include "import/common/event_names.h"
 #include "import/importer.h"
 
@@ -19,7 +18,7 @@ struct file_set {
 struct table {
     struct run *run;
     struct file_set *set;
-    const char *path;
+    const struct input *input;
     struct sheet sheet;
     struct columns columns;
     size_t correlation, thread, queue, domain, function, direction, source, target, bytes;
@@ -63,14 +62,23 @@ static double number_at(struct table *table, size_t column)
     return column == NO_COLUMN ? NAN : sheet_number(&table->sheet, column);
 }
 
+static uint32_t add_device(const struct table *table, int64_t agent)
+{
+    struct machine beside = {0};
+    read_machine_beside(&beside, table->run, table->input->path);
+    uint32_t device =
+        machine_device(beside.gpus.count ? &beside : table->input->machine, table->run, agent);
+    machine_free(&beside);
+    return device;
+}
+
 // The cell reads "4", "Agent 4" or "GPU 0".
 static uint32_t device_at(struct table *table, size_t column)
 {
     struct slice cell = sheet_cell(&table->sheet, column);
     uint32_t id = intern_add(&table->set->agents, cell);
     if (id == table->set->devices.count)
-        VEC_PUSH(&table->set->devices,
-                 amd_agent_device(table->run, table->path, last_word_number(cell)));
+        VEC_PUSH(&table->set->devices, add_device(table, last_word_number(cell)));
     return table->set->devices.items[id];
 }
 
@@ -134,7 +142,7 @@ static void read_row(struct table *table, enum table_kind kind)
     if (table->set->process == NO_NUMBER)
         table->set->process =
             trace_add_process(&run->trace, NO_NUMBER, integer_at(table, of[FIELD_PROCESS]),
-                              arena_strdup(&run->arena, table->path));
+                              arena_strdup(&run->arena, table->input->path));
     int64_t correlation = integer_at(table, table->correlation);
     struct event event = {integer_at(table, of[FIELD_START]), integer_at(table, of[FIELD_END]),
                           correlation > 0 ? (uint64_t)correlation : 0, .detail = NO_ID};
@@ -150,7 +158,7 @@ static void read_table(struct run *run, struct input *input, struct file_set *se
     struct source *source = input_open(input, run);
     if (!source)
         return;
-    struct table table = {.run = run, .set = set, .path = input->path};
+    struct table table = {.run = run, .set = set, .input = input};
     struct sheet *sheet = &table.sheet;
     enum table_kind kind = open_table(sheet, source);
     columns_find(&table.columns, sheet, input->path);

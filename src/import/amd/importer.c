@@ -225,6 +225,17 @@ static void report_deficient(struct run *run, const struct amd_file *file)
     diagnostic_set_fix(&run->diagnostics, error, "use the file as the profiler wrote it");
 }
 
+// Other formats number GPUs in their own ways, which does no harm if all are alike.
+static void share_machine(struct workloads *workloads, struct machine *shared)
+{
+    VEC_EACH (workload, &workloads->list)
+        if (machine_is_uniform(&workload->machine)) {
+            *shared = workload->machine;
+            workload->machine = (struct machine){0};
+            return;
+        }
+}
+
 static int compare_paths(const void *left, const void *right)
 {
     const struct amd_file *a = left, *b = right;
@@ -252,6 +263,7 @@ static void read_files(struct run *run, struct input *inputs, size_t count)
         VEC_SORT(&workload->files, compare_paths);
     if (workloads_settle(&import.workloads, &run->diagnostics))
         read_workloads(&import);
+    share_machine(&import.workloads, inputs->machine);
     workloads_free(&import.workloads);
 }
 

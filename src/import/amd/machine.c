@@ -205,6 +205,24 @@ const char *machine_arch(const struct machine *machine)
     return NULL;
 }
 
+static bool is_same_text(const char *a, const char *b)
+{
+    return !strcmp(a ? a : "", b ? b : "");
+}
+
+bool machine_is_uniform(const struct machine *machine)
+{
+    const struct gpu *last = NULL;
+    VEC_EACH (gpu, &machine->gpus) {
+        if (gpu->is_cpu)
+            continue;
+        if (last && !(is_same_text(last->arch, gpu->arch) && is_same_text(last->name, gpu->name)))
+            return false;
+        last = gpu;
+    }
+    return last != NULL;
+}
+
 // Tools number a GPU by its node, its logical node or its place among the GPUs. A driver's id
 // matches none, and then the first GPU stands for it.
 static const struct gpu *find_gpu(const struct machine *machine, int64_t number)

@@ -35,6 +35,8 @@ void machine_describe(struct machine *machine, struct slice key, struct slice va
 
 // The first GPU's architecture, or NULL.
 const char *machine_arch(const struct machine *machine);
+// Whether it has GPUs, all of one kind.
+bool machine_is_uniform(const struct machine *machine);
 // The run's device for the GPU that dispatches call by this number.
 uint32_t machine_device(const struct machine *machine, struct run *run, int64_t number);
 // Tells RDNA from CDNA by a launch's scalar registers, if nothing has named the architecture.

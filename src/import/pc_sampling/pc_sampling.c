@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "base/quantity.h"
 #include "base/utf8.h"
+#include "import/amd/machine.h"
 #include "import/amd/sheet.h"
 #include "import/importer.h"
 #include "import/pc_sampling/dispatch_names.h"
@@ -170,7 +171,7 @@ static void read_file(struct run *run, struct input *input)
     report_gaps(&samples, input->path);
     run_note_input(run, input->path, format)->has_sites = samples.count > 0;
     if (samples.count && !run->devices.count)
-        run_device(run, NO_NUMBER, "amd", NULL, NULL);
+        machine_device(input->machine, run, NO_NUMBER);
     sheet_close(sheet);
     dispatch_names_free(&samples.names);
     buffer_free(&samples.text);

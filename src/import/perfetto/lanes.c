@@ -99,7 +99,7 @@ static uint32_t device_lane(struct conversion *conversion, const struct place *p
         place->source_agent == NO_NUMBER)
         device = known_device(known, process, NO_NUMBER);
     if (device == NO_ID)
-        device = run_device(conversion->run, either(number, agent), "amd", NULL, NULL);
+        device = machine_device(conversion->machine, conversion->run, either(number, agent));
     remember(known, process, agent, device);
     remember(known, process, NO_NUMBER, device);
     int64_t queue = either(number_after(track, "Queue "), number_after(track, "QUEUE ["));

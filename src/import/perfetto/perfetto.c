@@ -70,6 +70,7 @@ static void read_file(struct run *run, struct input *input, struct session *sess
         return;
     struct conversion conversion = {.run = run,
                                     .path = arena_strdup(&run->arena, input->path),
+                                    .machine = input->machine,
                                     .first_event = run->trace.events.count};
     conversion.decoder.take = convert_slice;
     conversion.decoder.end_trace = end_trace;

@@ -19,14 +19,14 @@ struct kernel_totals {
 };
 
 // Only the name, rocprof-device-<n>-<counter>, tells the device.
-static uint32_t device_of(struct run *run, const char *path)
+static uint32_t device_of(struct run *run, const struct machine *machine, const char *path)
 {
     const char *label = strstr(path_base_name(path), "device-");
     struct slice rest = slice_of(label ? label + strlen("device-") : "");
     int64_t number;
     if (!parse_integer(slice_take_until(&rest, '-'), &number))
         number = run->devices.count == 1 ? run->devices.items[0].number : NO_NUMBER;
-    return run_device(run, number, "amd", NULL, NULL);
+    return machine_device(machine, run, number);
 }
 
 static void add_dispatch(struct run *run, const struct kernel_totals *totals,
@@ -49,15 +49,15 @@ static void add_dispatch(struct run *run, const struct kernel_totals *totals,
     free(values);
 }
 
-void timemory_add_counters(struct run *run, const struct timemory_table *const *tables,
-                           size_t count)
+void timemory_add_counters(struct run *run, const struct machine *machine,
+                           const struct timemory_table *const *tables, size_t count)
 {
     struct intern keys = {0}, counters = {0};
     VEC(struct kernel_totals) kernels = {0};
     for (size_t i = 0; i < count; i++) {
         const struct timemory_table *table = tables[i];
         struct kernel_key key = {.process = timemory_file_number(table->path),
-                                 .device = device_of(run, table->path)};
+                                 .device = device_of(run, machine, table->path)};
         run_counter(run, slice_of(table->metric), NULL);
         run_note_input(run, table->path, NULL)->has_counters = true;
         size_t place = intern_add(&counters, slice_of(table->metric));

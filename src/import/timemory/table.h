@@ -1,8 +1,7 @@
 // One timemory metric, from JSON or text: a call tree as rows in depth-first order.
 #pragma once
 
-#include "model/run.h"
-#include "read/source.h"
+#include "import/amd/machine.h"
 
 // Any double may be NaN.
 struct timemory_row {
@@ -41,8 +40,8 @@ void timemory_read_text(struct run *run, struct source *source, struct timemory_
 // Adds the table's tree to run.stacks.
 void timemory_add_stacks(struct run *run, const struct timemory_table *table);
 // Hands on one summary dispatch for each kernel of the tables, which hold hardware counters.
-void timemory_add_counters(struct run *run, const struct timemory_table *const *tables,
-                           size_t count);
+void timemory_add_counters(struct run *run, const struct machine *machine,
+                           const struct timemory_table *const *tables, size_t count);
 // Reports a directory whose call trees, one for each process, are of different runs. Sorts them.
 void timemory_check_runs(struct run *run, const struct timemory_table **trees, size_t count);
 // The pid or rank that ends the file's name, or NO_NUMBER.

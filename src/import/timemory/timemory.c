@@ -62,7 +62,8 @@ static bool is_repeat(struct intern *seen, const struct timemory_table *table, c
     return repeats;
 }
 
-static void use_tables(struct run *run, const struct timemory_tables *tables)
+static void use_tables(struct run *run, const struct machine *machine,
+                       const struct timemory_tables *tables)
 {
     int best = UNUSABLE;
     VEC_EACH (table, &tables->list)
@@ -83,7 +84,7 @@ static void use_tables(struct run *run, const struct timemory_tables *tables)
         }
     VEC_EACH (tree, &trees)
         timemory_add_stacks(run, *tree);
-    timemory_add_counters(run, counters.items, counters.count);
+    timemory_add_counters(run, machine, counters.items, counters.count);
     // Traces tell better, by their times.
     if (!run->trace.present)
         timemory_check_runs(run, trees.items, trees.count);
@@ -106,7 +107,7 @@ static void read_files(struct run *run, struct input *inputs, size_t count)
         for (size_t added = first_table; added < tables.list.count; added++)
             tables.list.items[added].argument = inputs[i].argument;
     }
-    use_tables(run, &tables);
+    use_tables(run, inputs->machine, &tables);
     if (!run->stacks.frames.count && !run->dispatch_count && !run->trace.present)
         diagnostic_set_fix(&run->diagnostics,
                            diagnose(&run->diagnostics, SEVERITY_WARNING, "missing_time",

@@ -204,6 +204,24 @@ TEST(other_runs_are_not_ranks)
     }
 }
 
+TEST(a_description_given_apart_reaches_traces_and_counters)
+{
+    const char *paths[] = {
+        scratch_file("device-0-VALUBusy", flat_json("VALUBusy", "", flat_row("|1>>> k", 0, 1, 90))),
+        scratch_bytes("trace", PB_JOIN(pb_process(7), pb_slice(0, 1, 50, "rocm_kernel_dispatch",
+                                                               "k", PB_NOTHING))),
+        scratch_file("table", "Kind,Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n"
+                              "KERNEL_DISPATCH,1,k,10,20\n")};
+    const char *rocminfo = scratch_file("rocminfo", "HSA System Attributes\nAgent 1\nName: gfx90a\n"
+                                                    "Device Type: GPU\nCompute Unit: 104\n");
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        struct capture *capture = capture_import(paths[i], rocminfo, NULL);
+        assert_int_equal(capture->run.devices.count, 1);
+        assert_near(device_property(capture->run.devices.items, "cu_count"), 104, 0);
+        capture_free(capture);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -216,6 +234,7 @@ int main(void)
         cmocka_unit_test(corpus_counter_counts_once_in_any_form),
         cmocka_unit_test(corpus_trees_match),
         cmocka_unit_test(other_runs_are_not_ranks),
+        cmocka_unit_test(a_description_given_apart_reaches_traces_and_counters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
