@@ -128,11 +128,12 @@ static void probe_argument(struct import *import, struct file_list *list, const 
 {
     struct diagnostics *diagnostics = &import->run->diagnostics;
     size_t first_file = list->files.count, first_input = import->inputs.count;
+    size_t earlier_repeats = list->repeats;
     walk_path(list, argument, diagnostics);
     for (size_t i = first_file; i < list->files.count && !has_error(import->run); i++)
         probe_file(import, &list->files.items[i]);
     size_t found = list->files.count - first_file;
-    bool was_listed_before = !found && first_input;
+    bool was_listed_before = first_input && list->repeats > earlier_repeats;
     if (import->inputs.count == first_input && !was_listed_before && !has_error(import->run))
         diagnose(diagnostics, SEVERITY_ERROR, "no_profile", argument, 0,
                  found ? "holds no file in a profile format that gpuanalyze reads"

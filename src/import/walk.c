@@ -63,7 +63,7 @@ static void visit(const struct walk *walk, const char *path, int depth)
     else if (stat(path, &status) != 0)
         report_unreadable(walk, path, depth);
     else if (!is_new(walk->list, &status))
-        return;
+        walk->list->repeats++;
     else if (S_ISDIR(status.st_mode))
         visit_directory(walk, path, depth);
     else if (S_ISREG(status.st_mode) || depth == 0)

@@ -11,6 +11,7 @@ struct found_file {
 
 struct file_list {
     VEC(struct found_file) files;
+    size_t repeats; // files and directories that were met again
     struct intern identities;
     struct arena arena;
 };

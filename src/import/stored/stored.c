@@ -153,14 +153,20 @@ static void assign_ranks(struct stored_reader *readers, size_t count)
     intern_free(&taken);
 }
 
+static bool lies_in(const char *path, const char *directory)
+{
+    struct slice rest = slice_of(path);
+    return slice_drop_prefix(&rest, directory) &&
+           (slice_starts_with(rest, "/") || slice_ends_with(slice_of(directory), "/"));
+}
+
 // A run stored into its profile's directory must not be counted on top of that profile.
 static bool skip_if_beside_profile(struct run *run, const struct input *input)
 {
     bool is_beside = false;
     VEC_EACH (other, &run->inputs)
         is_beside |= input->path != input->argument && other->format &&
-                     strcmp(other->format, FORMAT) != 0 &&
-                     slice_starts_with(slice_of(other->path), input->argument);
+                     strcmp(other->format, FORMAT) != 0 && lies_in(other->path, input->argument);
     if (!is_beside)
         return false;
     run_note_input(run, input->path, NULL)->format = NULL;

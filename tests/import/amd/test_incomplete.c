@@ -106,6 +106,18 @@ TEST(several_workloads_are_listed)
     assert_contains(text, "gpuanalyze diff");
 }
 
+TEST(an_empty_directory_is_noticed_after_another_path)
+{
+    const char *file = scratch_file("full/pmc_perf.csv", HEADER "A\n0,k,1,2,3\n");
+    scratch_path("hollow/file");
+    struct capture *capture = capture_import(file, scratch_path("hollow"), NULL);
+    assert_contains(capture_message(capture, "no_profile"), "empty");
+    capture_free(capture);
+    capture = capture_import(file, scratch_path("full"), NULL);
+    assert_true(capture->succeeded);
+    capture_free(capture);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -120,6 +132,7 @@ int main(void)
         cmocka_unit_test(a_total_is_no_dispatch),
         cmocka_unit_test(a_column_that_is_needed_is_named),
         cmocka_unit_test(several_workloads_are_listed),
+        cmocka_unit_test(an_empty_directory_is_noticed_after_another_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
