@@ -4,8 +4,6 @@
 #include "base/quantity.h"
 #include "import/common/event_names.h"
 
-enum { COPY_QUEUE = -1 };
-
 struct tracer {
     struct json_catalog *catalog;
     struct run *run;
@@ -35,14 +33,19 @@ static void describe_kernel(struct tracer *tracer, struct slice record, struct e
                                                        shape->lds, shape->scratch, shape->vgpr});
 }
 
+// A copy belongs to the sender if that is a GPU, else to the receiver, else to a GPU in use.
 static void describe_copy(struct tracer *tracer, struct slice record, struct event *event)
 {
-    int64_t node = json_catalog_node(tracer->catalog, json_member(record, "dst_agent_id"));
-    if (node == NO_NUMBER)
-        node = json_catalog_node(tracer->catalog, json_member(record, "src_agent_id"));
+    int64_t source = json_catalog_node(tracer->catalog, json_member(record, "src_agent_id"));
+    int64_t target = json_catalog_node(tracer->catalog, json_member(record, "dst_agent_id"));
+    int64_t node = source != NO_NUMBER ? source : target;
     struct event_detail detail = NO_DETAIL;
     detail.bytes = json_number(json_member(record, "bytes"));
-    event->lane = device_lane(tracer, node, COPY_QUEUE);
+    event->flags = source != NO_NUMBER && source == target ? COPY_ON_DEVICE : 0;
+    event->lane =
+        node == NO_NUMBER && tracer->devices.count
+            ? trace_lane(&tracer->run->trace, tracer->process, NO_NUMBER, tracer->devices.items[0])
+            : device_lane(tracer, node, NO_NUMBER);
     event->detail = trace_detail(&tracer->run->trace, detail);
 }
 

@@ -150,6 +150,12 @@ double *passes_row(struct passes *passes, const uint32_t *slots, size_t count)
     return passes->values.items;
 }
 
+void passes_report_unnamed_counter(struct passes *passes)
+{
+    diagnose(&passes->run->diagnostics, SEVERITY_WARNING, "skipped_rows", passes->file.path, 0,
+             "left out the values of counters that its list of counters does not name");
+}
+
 void passes_drop_file(struct passes *passes)
 {
     finish_launch(passes);

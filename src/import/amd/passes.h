@@ -97,6 +97,7 @@ uint32_t passes_bind(struct passes *passes, struct slice counter);
 void passes_add(struct passes *passes, uint32_t slot, double value);
 // Makes room for the current launch's values of these slots, for the caller to fill.
 double *passes_row(struct passes *passes, const uint32_t *slots, size_t count);
+void passes_report_unnamed_counter(struct passes *passes);
 // Forgets what has been read of this file.
 void passes_drop_file(struct passes *passes);
 // Puts each pass's records in order of their ids. Returns how many the file has.

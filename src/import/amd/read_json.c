@@ -40,8 +40,7 @@ static void take_counters(struct reader *reader, struct json_catalog *catalog, s
         int64_t id = json_handle(json_member(value, "counter_id"));
         const char *name = json_catalog_text(catalog, COUNTER_NAME, id, 0);
         if (!name) {
-            diagnose(&catalog->run->diagnostics, SEVERITY_WARNING, "skipped_rows", reader->path, 0,
-                     "left out the values of counters that its list of counters does not name");
+            passes_report_unnamed_counter(reader->passes);
             continue;
         }
         uint32_t slot =

@@ -142,6 +142,8 @@ static size_t read_values(struct reader *reader)
         int64_t event = cell_integer(rows, 0);
         uint32_t launch = intern_find(&reader->events, KEY_OF(event));
         struct slice name = lookup_text(&reader->counters, cell_integer(rows, 1), 1);
+        if (launch != NO_ID && !name.length)
+            passes_report_unnamed_counter(passes);
         if (launch == NO_ID || !name.length)
             continue;
         if (launch != current)

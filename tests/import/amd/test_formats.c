@@ -179,6 +179,23 @@ TEST(rocpd_with_counters)
     assert_sample_dispatch(import_one(scratch_path("9_results.db"), 1));
 }
 
+TEST(rocprofv3_json_copies_stay_on_the_gpus_in_use)
+{
+#define COPY(handle)                                                                               \
+    "{\"start_timestamp\":1,\"end_timestamp\":2,\"src_agent_id\":{\"handle\":" handle              \
+    "},\"dst_agent_id\":{\"handle\":" handle "}}"
+    struct capture *capture = import_one(
+        scratch_file("copies.json",
+                     DOCUMENT(AGENTS "," SYMBOLS ",\"buffer_records\":{\"memory_copy\":[" COPY(
+                         "18446744073709551000") "," COPY("1") "]}")),
+        0);
+#undef COPY
+    assert_int_equal(capture->run.devices.count, 1);
+    assert_int_equal(capture->run.trace.events.items[0].flags, COPY_ON_DEVICE);
+    assert_int_equal(capture->run.trace.events.items[1].flags, 0);
+    capture_free(capture);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -191,6 +208,7 @@ int main(void)
         cmocka_unit_test(rocprofv3_json_without_counters_is_a_timeline),
         cmocka_unit_test(rocprofv3_csv_takes_times_from_its_own_trace_and_is_read_once),
         cmocka_unit_test(rocpd_with_counters),
+        cmocka_unit_test(rocprofv3_json_copies_stay_on_the_gpus_in_use),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
