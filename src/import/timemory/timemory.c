@@ -72,16 +72,20 @@ static void use_tables(struct run *run, const struct machine *machine,
     VEC(const struct timemory_table *) trees = {0}, counters = {0};
     struct intern seen = {0};
     // JSON first: it keeps whole names and all digits.
-    for (int text = 0; text <= 1; text++)
+    for (int text = 0; text <= 1; text++) {
+        const char *timer = NULL; // the first of those that are equally good
         VEC_EACH (table, &tables->list) {
             if (table->is_text != text)
                 continue;
-            if (needs_stacks && merit(table) == best && !is_repeat(&seen, table, ""))
+            bool is_tree = needs_stacks && merit(table) == best;
+            timer = is_tree && !timer ? table->metric : timer;
+            if (is_tree && !is_repeat(&seen, table, "") && !strcmp(table->metric, timer))
                 VEC_PUSH(&trees, table);
             if (is_gpu_counter(table) && !is_repeat(&seen, table, table->metric) &&
                 intern_find(&run->counter_names, slice_of(table->metric)) == NO_ID)
                 VEC_PUSH(&counters, table);
         }
+    }
     VEC_EACH (tree, &trees)
         timemory_add_stacks(run, *tree);
     timemory_add_counters(run, machine, counters.items, counters.count);

@@ -222,6 +222,17 @@ TEST(a_description_given_apart_reaches_traces_and_counters)
     }
 }
 
+TEST(of_two_equal_timers_one_counts)
+{
+    scratch_file("timers/cpu_clock-7.json", sampled_json("cpu_clock"));
+    scratch_file("timers/thread_cpu_clock-7.json",
+                 flat_json("thread_cpu_clock", "sec", flat_row("f", 0, 1, 9)));
+    struct capture *capture = capture_import(scratch_path("timers"), NULL);
+    assert_int_equal(capture->run.diagnostics.list.count, 0);
+    assert_int_equal(capture->run.stacks.frames.count, 3);
+    capture_free(capture);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -235,6 +246,7 @@ int main(void)
         cmocka_unit_test(corpus_trees_match),
         cmocka_unit_test(other_runs_are_not_ranks),
         cmocka_unit_test(a_description_given_apart_reaches_traces_and_counters),
+        cmocka_unit_test(of_two_equal_timers_one_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
