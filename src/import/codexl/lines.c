@@ -90,7 +90,7 @@ double rcp_number(struct slice cell)
 {
     struct styled_number number;
     struct number_style style = {.never_three_decimals = true};
-    return number_style_parse(&style, cell, &number) ? number.value : NAN;
+    return cell.length && number_style_parse(&style, cell, &number) ? number.value : NAN;
 }
 
 double rcp_work_size(struct slice cell)
