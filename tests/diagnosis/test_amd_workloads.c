@@ -200,6 +200,19 @@ TEST(an_undescribed_rdna_gpu_is_not_asked_for_cdna_counters)
     }
 }
 
+TEST(reads_alone_do_not_prove_that_memory_has_room)
+{
+    const char *paths[] = {
+        workload(mi210, "FETCH_SIZE,MemUnitBusy,VALUBusy", "work,2662400,1000,1001000,600000,90,5"),
+        workload(mi210, "FETCH_SIZE,MemUnitBusy,VALUBusy,WRITE_SIZE",
+                 "work,2662400,1000,1001000,600000,90,5,0")};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        const cJSON *kernel = kernel_named(run_json("report %s", paths[i]), "work");
+        assert_string_equal(text_at(finding_of(kernel, "memory_latency"), "confidence"),
+                            i ? "medium" : "low");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -217,6 +230,7 @@ int main(void)
         cmocka_unit_test(atomics_on_one_channel_are_contention_and_spread_ones_are_not),
         cmocka_unit_test(rdna_is_judged_by_its_derived_counters),
         cmocka_unit_test(an_undescribed_rdna_gpu_is_not_asked_for_cdna_counters),
+        cmocka_unit_test(reads_alone_do_not_prove_that_memory_has_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
