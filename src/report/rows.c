@@ -1,5 +1,7 @@
 #include "report/rows.h"
 
+#include <inttypes.h>
+
 #include "store/query.h"
 
 sqlite3_stmt *select_metric_kernels(struct db *db, int64_t limit)
@@ -111,4 +113,15 @@ size_t query_cells_shown(const struct report_options *options)
 {
     size_t rows = options->query->cells.count / query_width(options);
     return (options->top && options->top < rows ? options->top : rows) * query_width(options);
+}
+
+const char *place_of_line(sqlite3_stmt *line, struct arena *arena)
+{
+    const char *file = row_text(line, "file");
+    if (row_text(line, "line"))
+        return arena_printf(arena, "%s:%s", file ? path_base_name(file) : "line",
+                            row_text(line, "line"));
+    return row_text(line, "address")
+               ? arena_printf(arena, "+0x%" PRIx64, row_integer(line, "address"))
+               : NULL;
 }

@@ -19,6 +19,8 @@ sqlite3_stmt *select_dispatch_metrics(struct db *db, const struct report_options
 
 // Every column of marker_range, the ranges that hold the most GPU time or idling first.
 sqlite3_stmt *select_marker_ranges(struct db *db, int64_t limit);
+// "file.cu:12" or "+0x1f0" for a row of blamed_line, or NULL.
+const char *place_of_line(sqlite3_stmt *line, struct arena *arena);
 // One row of counts, for `check`.
 sqlite3_stmt *select_contents(struct db *db);
 // _id, and the members of a kernel in schemas/diff.schema.json that are not lists.

@@ -20,7 +20,8 @@ static void put_parts(struct json_writer *json, const char *key, struct db *db, 
                   "t", kind));
 }
 
-void json_put_diff(struct json_writer *json, struct db *db, const struct report_options *options)
+static void put_members(struct json_writer *json, struct db *db,
+                        const struct report_options *options)
 {
     json_put_rows(
         json, "totals", db,
@@ -61,6 +62,6 @@ void write_diff_json(struct db *db, const struct report_options *options, FILE *
 {
     struct json_writer json = {.out = out};
     json_open_document(&json, "diff");
-    json_put_diff(&json, db, options);
+    put_members(&json, db, options);
     json_close(&json, '}');
 }

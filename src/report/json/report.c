@@ -1,40 +1,6 @@
 // The report as JSON; schemas/report.schema.json describes it.
 #include "report/json/parts.h"
 
-void json_put_devices(struct json_writer *json, struct db *db)
-{
-    json_put_rows(
-        json, "devices", db,
-        db_select(db, "SELECT id, name, arch, vendor, number FROM device ORDER BY id", ""));
-}
-
-static void put_items(struct json_writer *json, struct db *db, int64_t diagnostic, const char *kind)
-{
-    json_put_values(
-        json, kind, db,
-        db_select(db,
-                  "SELECT item FROM diagnostic_item WHERE diagnostic_id = ? AND kind = ?"
-                  " ORDER BY rowid",
-                  "it", diagnostic, kind));
-}
-
-void json_put_diagnostics(struct json_writer *json, struct db *db)
-{
-    json_open(json, "diagnostics", '[');
-    sqlite3_stmt *rows = db_select(
-        db,
-        "SELECT id AS _id, severity, code, file, line, message, fix FROM diagnostic ORDER BY id",
-        "");
-    while (db_next(db, rows)) {
-        json_open(json, NULL, '{');
-        json_put_columns(json, rows);
-        put_items(json, db, row_integer(rows, "_id"), "missing");
-        put_items(json, db, row_integer(rows, "_id"), "skipped");
-        json_close(json, '}');
-    }
-    json_close(json, ']');
-}
-
 static void put_lines(struct json_writer *json, struct db *db, int64_t kernel, int64_t finding,
                       int64_t node)
 {
@@ -46,7 +12,7 @@ static void put_lines(struct json_writer *json, struct db *db, int64_t kernel, i
                   "iii", kernel, finding, node));
 }
 
-void json_put_breakdown(struct json_writer *json, struct db *db, int64_t kernel)
+static void put_breakdown(struct json_writer *json, struct db *db, int64_t kernel)
 {
     json_open(json, "breakdown", '[');
     sqlite3_stmt *rows =
@@ -84,9 +50,10 @@ static void put_words(struct json_writer *json, const char *key, const char *wor
     arena_free(&arena);
 }
 
-void json_put_findings(struct json_writer *json, const char *key, struct db *db, int64_t kernel)
+// `kernel` is INT64_MIN for the findings about the whole run.
+static void put_findings(struct json_writer *json, struct db *db, int64_t kernel)
 {
-    json_open(json, key, '[');
+    json_open(json, "findings", '[');
     sqlite3_stmt *rows = db_select(
         db,
         "SELECT id AS _id, symptoms AS _symptoms, cause, title, saved_ns, saved_share, at_limit,"
@@ -110,24 +77,13 @@ void json_put_findings(struct json_writer *json, const char *key, struct db *db,
     json_close(json, ']');
 }
 
-void json_put_roofline(struct json_writer *json, struct db *db, int64_t kernel)
-{
-    json_put_rows(
-        json, "roofline", db,
-        db_select(db,
-                  "SELECT level, data_type, is_main, intensity, gops, peak_gops, peak_gbps,"
-                  " is_measured, bound, roof_share FROM roofline WHERE kernel_id = ?"
-                  " ORDER BY is_main DESC, rowid",
-                  "i", kernel));
-}
-
 static void put_kernel(struct json_writer *json, struct db *db, sqlite3_stmt *row)
 {
     int64_t id = row_integer(row, "_id");
     json_open(json, NULL, '{');
     json_put_columns(json, row);
-    json_put_findings(json, "findings", db, id);
-    json_put_breakdown(json, db, id);
+    put_findings(json, db, id);
+    put_breakdown(json, db, id);
     put_lines(json, db, id, INT64_MIN, INT64_MIN);
     json_put_roofline(json, db, id);
     json_put_rows(json, "launch_groups", db,
@@ -139,7 +95,8 @@ static void put_kernel(struct json_writer *json, struct db *db, sqlite3_stmt *ro
     json_close(json, '}');
 }
 
-void json_put_report(struct json_writer *json, struct db *db, const struct report_options *options)
+static void put_members(struct json_writer *json, struct db *db,
+                        const struct report_options *options)
 {
     int64_t limit = report_limit(options, -1);
     json_put_devices(json, db);
@@ -149,7 +106,7 @@ void json_put_report(struct json_writer *json, struct db *db, const struct repor
                   "SELECT cause, kernel, saved_ns, saved_share, title, confidence, at_limit,"
                   " place FROM bottleneck ORDER BY position LIMIT ?",
                   "i", limit));
-    json_put_findings(json, "findings", db, INT64_MIN);
+    put_findings(json, db, INT64_MIN);
     json_open(json, "kernels", '[');
     sqlite3_stmt *rows =
         db_select(db,
@@ -171,14 +128,6 @@ void write_report_json(struct db *db, const struct report_options *options, FILE
 {
     struct json_writer json = {.out = out};
     json_open_document(&json, "report");
-    json_put_report(&json, db, options);
-    json_close(&json, '}');
-}
-
-void write_failure_json(struct db *db, const char *document, FILE *out)
-{
-    struct json_writer json = {.out = out};
-    json_open_document(&json, document);
-    json_put_diagnostics(&json, db);
+    put_members(&json, db, options);
     json_close(&json, '}');
 }

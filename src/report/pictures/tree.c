@@ -4,6 +4,7 @@
 
 #include "base/quantity.h"
 #include "base/utf8.h"
+#include "report/rows.h"
 
 enum { BOX_WIDTH = 176, BOX_PADDING = 8, GAP = 24, REMARK_WIDTH = 440 };
 
@@ -45,17 +46,18 @@ void describe_node(struct db *db, int64_t kernel, sqlite3_stmt *node, struct buf
         add_paragraph(out, "%s", row_text(node, "note"));
     sqlite3_stmt *lines = db_select(
         db,
-        "SELECT share, file, coalesce(':' || line, printf('+0x%x', address)) AS place,"
+        "SELECT share, file, line, address,"
         " substr(trim(coalesce(text, '')), 1, 100) AS text FROM blamed_line"
         " WHERE kernel_id = ?1 AND breakdown_id = ?2 AND NOT EXISTS (SELECT 1 FROM breakdown"
         " WHERE kernel_id = ?1 AND parent_id = ?2) ORDER BY share DESC LIMIT 2",
         "ii", kernel, row_integer(node, "id"));
+    struct arena arena = {0};
     while (db_next(db, lines)) {
-        const char *file = row_text(lines, "file");
-        add_paragraph(out, "%s%s (%s) %s", file ? path_base_name(file) : "",
-                      row_text(lines, "place"), quantity_share(row_number(lines, "share")).text,
-                      row_text(lines, "text"));
+        const char *place = place_of_line(lines, &arena);
+        add_paragraph(out, "%s (%s) %s", place ? place : "no line",
+                      quantity_share(row_number(lines, "share")).text, row_text(lines, "text"));
     }
+    arena_free(&arena);
 }
 
 void describe_finding(sqlite3_stmt *finding, struct buffer *out)

@@ -4,20 +4,11 @@
 #include <math.h>
 
 #include "base/quantity.h"
+#include "report/rows.h"
 
 enum { SHARE_COLUMN = 38, BAR_WIDTH = 16, MOST_GROUPS = 4 };
 // Smaller branches are folded into one row, and those up to SMALLEST_OPENED are not opened.
 static const double SMALLEST_SHOWN = 0.05, SMALLEST_OPENED = 0.15;
-
-void text_put_labelled(struct terminal *terminal, const char *label, const char *text)
-{
-    if (!text || !*text)
-        return;
-    terminal_move_to(terminal, TEXT_INDENT);
-    terminal_put(terminal, STYLE_DIM, label);
-    terminal_move_to(terminal, TEXT_INDENT + TEXT_LABEL_WIDTH);
-    terminal_put_wrapped(terminal, STYLE_PLAIN, text, TEXT_INDENT + TEXT_LABEL_WIDTH);
-}
 
 struct branch {
     int64_t id;

@@ -2,6 +2,7 @@
 #include "report/text/markdown.h"
 
 #include "base/quantity.h"
+#include "report/rows.h"
 #include "report/text/summary.h"
 
 enum { USUAL_ROWS = 10, USUAL_DETAILS = 3, MOST_NAMES = 24 };

@@ -102,14 +102,6 @@ static void put_kernels(struct terminal *terminal, struct db *db, int64_t limit)
     put_how_many_more(terminal, count, limit);
 }
 
-void text_put_run_summary(struct terminal *terminal, struct db *db)
-{
-    struct buffer summary = {0};
-    add_run_summary(&summary, db);
-    terminal_put_wrapped(terminal, STYLE_BOLD, buffer_text(&summary), 0);
-    buffer_free(&summary);
-}
-
 void write_report_text(struct db *db, const struct report_options *options, FILE *out)
 {
     struct terminal terminal = terminal_on(out, options);

@@ -1,6 +1,5 @@
 #include "report/text/summary.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "base/quantity.h"
@@ -161,17 +160,6 @@ size_t add_diagnostic_items(struct buffer *out, struct db *db, int64_t diagnosti
     VEC_FREE(&items);
     arena_free(&arena);
     return count;
-}
-
-const char *place_of_line(sqlite3_stmt *line, struct arena *arena)
-{
-    const char *file = row_text(line, "file");
-    if (row_text(line, "line"))
-        return arena_printf(arena, "%s:%s", file ? path_base_name(file) : "line",
-                            row_text(line, "line"));
-    return row_text(line, "address")
-               ? arena_printf(arena, "+0x%" PRIx64, row_integer(line, "address"))
-               : NULL;
 }
 
 sqlite3_stmt *select_main_lines(struct db *db, int64_t kernel, int64_t finding)

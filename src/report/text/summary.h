@@ -15,8 +15,6 @@ sqlite3_stmt *select_bottlenecks(struct db *db, int64_t limit);
 void add_bottleneck_heading(struct buffer *out, sqlite3_stmt *row);
 // The few rows of `blamed_line` worth showing for a finding or, with INT64_MIN, for the kernel.
 sqlite3_stmt *select_main_lines(struct db *db, int64_t kernel, int64_t finding);
-// "file.cu:12" or "+0x1f0" for such a row, or NULL.
-const char *place_of_line(sqlite3_stmt *line, struct arena *arena);
 // Adds the diagnostic's `missing` or `skipped` items as a list, and returns how many there are.
 size_t add_diagnostic_items(struct buffer *out, struct db *db, int64_t diagnostic, const char *kind,
                             size_t most);
