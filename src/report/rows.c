@@ -8,8 +8,8 @@ sqlite3_stmt *select_metric_kernels(struct db *db, int64_t limit)
 {
     return db_select(
         db,
-        "SELECT id AS _id, name, short_name, dispatches, time_ns, time_share FROM kernel"
-        " ORDER BY position LIMIT ?",
+        "SELECT id AS _id, name, short_name, nullif(dispatches, 0) AS dispatches, time_ns,"
+        " time_share FROM kernel ORDER BY position LIMIT ?",
         "i", limit);
 }
 
@@ -28,7 +28,7 @@ sqlite3_stmt *select_dispatches(struct db *db, const struct report_options *opti
 {
     return db_select(
         db,
-        "SELECT d.id AS _id, d.number AS dispatch, k.name AS kernel, g.number AS gpu, rank,"
+        "SELECT d.id AS _id, d.number AS dispatch, k.name AS kernel, g.number AS device, rank,"
         " duration_ns FROM measured_dispatch AS d JOIN kernel AS k ON k.id = d.kernel_id"
         " LEFT JOIN device AS g ON g.id = d.device_id WHERE ?1 < 0 OR k.position <= ?1"
         " ORDER BY rank, d.number, d.id",
@@ -78,7 +78,8 @@ sqlite3_stmt *select_diff_kernels(struct db *db, const struct report_options *op
                      "before_name, match,"
                      " before_dispatches, after_dispatches, launch_verdict, launch_change, noise, "
                      "is_noise_assumed,"
-                     " limit_now FROM diff_kernel ORDER BY position LIMIT ?",
+                     " limit_now AS after_first_cause"
+                     " FROM diff_kernel ORDER BY position LIMIT ?",
                      "i", report_limit(options, -1));
 }
 

@@ -8,7 +8,7 @@ sqlite3_stmt *select_metric_kernels(struct db *db, int64_t limit);
 // id, name, panel, unit, avg, min, max, peak, _panel_name
 sqlite3_stmt *select_kernel_metrics(struct db *db, const struct report_options *options,
                                     int64_t kernel);
-// _id, dispatch, kernel, gpu, rank, duration_ns
+// _id, dispatch, kernel, device, rank, duration_ns
 sqlite3_stmt *select_dispatches(struct db *db, const struct report_options *options);
 // id, value
 sqlite3_stmt *select_dispatch_metrics(struct db *db, const struct report_options *options,

@@ -12,13 +12,13 @@ void write_report_csv(struct db *db, const struct report_options *options, FILE 
         out, db,
         db_select(
             db,
-            "SELECT b.position AS rank, b.kernel, cause, saved_ns, saved_share, confidence,"
-            " at_limit, place, dispatches, time_ns, title, why, fix, 0 AS _part, b.position AS "
-            "_order"
-            " FROM bottleneck AS b LEFT JOIN kernel AS k ON k.id = kernel_id"
-            " UNION ALL SELECT NULL, name, NULL, NULL, NULL, NULL, NULL, NULL, dispatches, time_ns,"
-            " NULL, NULL, NULL, 1, position FROM kernel AS k WHERE NOT EXISTS"
-            " (SELECT 1 FROM finding WHERE kernel_id = k.id) ORDER BY _part, _order LIMIT ?",
+            "SELECT b.position, b.kernel, cause, saved_ns, saved_share, confidence, at_limit,"
+            " place, nullif(dispatches, 0) AS dispatches, time_ns, title, why, fix, 0 AS _part,"
+            " b.position AS _order FROM bottleneck AS b LEFT JOIN kernel AS k ON k.id = kernel_id"
+            " UNION ALL SELECT NULL, name, NULL, NULL, NULL, NULL, NULL, NULL,"
+            " nullif(dispatches, 0), time_ns, NULL, NULL, NULL, 1, position FROM kernel AS k"
+            " WHERE NOT EXISTS (SELECT 1 FROM finding WHERE kernel_id = k.id)"
+            " ORDER BY _part, _order LIMIT ?",
             "i", report_limit(options, -1)));
 }
 

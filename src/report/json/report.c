@@ -57,7 +57,7 @@ static void put_findings(struct json_writer *json, struct db *db, int64_t kernel
     sqlite3_stmt *rows = db_select(
         db,
         "SELECT id AS _id, symptoms AS _symptoms, cause, title, saved_ns, saved_share, at_limit,"
-        " confidence, doubt, place, why || ' ' || fix AS advice, why, fix, device_id AS device"
+        " confidence, doubt, place, why || ' ' || fix AS advice, why, fix, device_id"
         " FROM finding WHERE kernel_id IS ? ORDER BY id",
         "i", kernel);
     while (db_next(db, rows)) {
@@ -88,7 +88,7 @@ static void put_kernel(struct json_writer *json, struct db *db, sqlite3_stmt *ro
     json_put_roofline(json, db, id);
     json_put_rows(json, "launch_groups", db,
                   db_select(db,
-                            "SELECT device_id AS device, rank, dispatches, time_ns, min_ns, max_ns,"
+                            "SELECT device_id, rank, dispatches, time_ns, min_ns, max_ns,"
                             " stddev_ns, blocks, block_size, is_first_call FROM launch_group"
                             " WHERE kernel_id = ? ORDER BY time_ns DESC, rowid",
                             "i", id));
@@ -110,9 +110,8 @@ static void put_members(struct json_writer *json, struct db *db,
     json_open(json, "kernels", '[');
     sqlite3_stmt *rows =
         db_select(db,
-                  "SELECT id AS _id, name, short_name, device_id AS device, nullif(dispatches, 0) "
-                  "AS dispatches, "
-                  "timed_dispatches, time_ns,"
+                  "SELECT id AS _id, name, short_name, device_id,"
+                  " nullif(dispatches, 0) AS dispatches, timed_dispatches, time_ns,"
                   " time_share, min_ns, max_ns, stddev_ns, breakdown_residual, remark FROM kernel"
                   " ORDER BY position LIMIT ?",
                   "i", limit);
