@@ -235,6 +235,16 @@ TEST(help_lists_the_options_that_a_command_takes_and_no_others)
                     "18 kernels");
 }
 
+TEST(a_narrow_tree_keeps_its_notes_whole)
+{
+    for (int columns = 60; columns <= 80; columns += 20) {
+        const char *out =
+            shell("COLUMNS=%d gpuanalyze " RAW " " SOURCE " -k transpose", columns).out;
+        assert_contains(out, "open.cu:18  100% of reads\n");
+        assert_lacks(out, " \n");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -256,6 +266,7 @@ int main(void)
         cmocka_unit_test(explain_finds_causes_metrics_counters_and_other_tools_names),
         cmocka_unit_test(metrics_scale_totals_and_export_each_dispatch),
         cmocka_unit_test(help_lists_the_options_that_a_command_takes_and_no_others),
+        cmocka_unit_test(a_narrow_tree_keeps_its_notes_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,7 +9,7 @@ enum { USUAL_WIDTH = 100, LEAST_WIDTH = 40 };
 struct terminal terminal_on(FILE *out, const struct report_options *options)
 {
     size_t width = options->width ? options->width : USUAL_WIDTH;
-    return (struct terminal){out, options->color, width > LEAST_WIDTH ? width : LEAST_WIDTH, 0};
+    return (struct terminal){out, options->color, width > LEAST_WIDTH ? width : LEAST_WIDTH, 0, 0};
 }
 
 // wcwidth needs a locale, and output must not depend on one. These are the common cases.
@@ -48,11 +48,17 @@ static void put_slice(struct terminal *terminal, enum style style, struct slice 
         [STYLE_WARNING] = "33", [STYLE_BAD] = "31", [STYLE_ACCENT] = "36"};
     struct buffer printable = {0};
     utf8_add_printable(&printable, text);
-    if (terminal->color && style != STYLE_PLAIN && text.length)
+    terminal->column += width_of(buffer_slice(&printable));
+    size_t blanks = 0;
+    for (; slice_ends_with(buffer_slice(&printable), " "); blanks++)
+        buffer_truncate(&printable, printable.length - 1);
+    for (; printable.length && terminal->blanks; terminal->blanks--)
+        putc(' ', terminal->out);
+    if (terminal->color && style != STYLE_PLAIN && printable.length)
         fprintf(terminal->out, "\033[%sm%s\033[0m", codes[style], buffer_text(&printable));
     else
         fputs(buffer_text(&printable), terminal->out);
-    terminal->column += width_of(buffer_slice(&printable));
+    terminal->blanks += blanks;
     buffer_free(&printable);
 }
 
@@ -162,11 +168,11 @@ void terminal_put_bar(struct terminal *terminal, enum style style, double share,
 void terminal_move_to(struct terminal *terminal, size_t column)
 {
     for (; terminal->column < column; terminal->column++)
-        putc(' ', terminal->out);
+        terminal->blanks++;
 }
 
 void terminal_end_line(struct terminal *terminal)
 {
     putc('\n', terminal->out);
-    terminal->column = 0;
+    terminal->column = terminal->blanks = 0;
 }

@@ -19,6 +19,7 @@ struct terminal {
     bool color;
     size_t width;
     size_t column; // where the next character goes
+    size_t blanks; // before that column, written only if something follows them
 };
 
 struct terminal terminal_on(FILE *out, const struct report_options *options);

@@ -6,7 +6,7 @@
 #include "base/quantity.h"
 #include "report/rows.h"
 
-enum { SHARE_COLUMN = 38, BAR_WIDTH = 16, MOST_GROUPS = 4 };
+enum { SHARE_COLUMN = 38, MOST_GROUPS = 4 };
 // Smaller branches are folded into one row, and those up to SMALLEST_OPENED are not opened.
 static const double SMALLEST_SHOWN = 0.05, SMALLEST_OPENED = 0.15;
 
@@ -23,27 +23,32 @@ struct tree_printer {
     struct arena arena;
 };
 
-static void put_branch(struct tree_printer *tree, const char *prefix, const struct branch *branch)
+// A narrow terminal gives part of the bars' room to the notes.
+static size_t bar_width_in(const struct terminal *terminal)
 {
-    struct terminal *terminal = tree->terminal;
+    return terminal->width >= 100 ? 16 : terminal->width >= 60 ? 8 : 0;
+}
+
+// `prefix` leads to the branch, and `below` continues the lines of the tree that pass it.
+static void put_branch(struct terminal *terminal, const char *prefix, const char *below,
+                       const struct branch *branch)
+{
     size_t share_column = terminal->width > SHARE_COLUMN + 12 ? SHARE_COLUMN : terminal->width - 12;
     terminal_move_to(terminal, TEXT_INDENT);
     terminal_put(terminal, STYLE_DIM, prefix);
     terminal_put_clipped(terminal, STYLE_PLAIN, branch->title,
                          share_column > terminal->column ? share_column - terminal->column : 1);
     terminal_move_to(terminal, share_column);
-    terminal_printf(terminal, STYLE_PLAIN, "%6.1f%%", 100 * branch->share);
-    size_t bar_width = terminal_room(terminal) > BAR_WIDTH + 2 ? BAR_WIDTH : 0;
-    if (bar_width && branch->share * (double)bar_width >= 1.0 / 16) {
-        terminal_put(terminal, STYLE_PLAIN, "  ");
-        terminal_put_bar(terminal, STYLE_ACCENT, branch->share, bar_width);
+    terminal_printf(terminal, STYLE_PLAIN, "%6.1f%%  ", 100 * branch->share);
+    size_t note_column = terminal->column + bar_width_in(terminal) + 2;
+    terminal_put_bar(terminal, STYLE_ACCENT, branch->share, bar_width_in(terminal));
+    terminal_move_to(terminal, note_column);
+    if (text_width(branch->note) > terminal_room(terminal)) {
+        terminal_end_line(terminal);
+        terminal_move_to(terminal, TEXT_INDENT);
+        terminal_printf(terminal, STYLE_DIM, "%s     ", below);
     }
-    if (branch->note && terminal->width > share_column + BAR_WIDTH + 24) {
-        terminal_move_to(terminal, share_column + BAR_WIDTH + 11);
-        terminal_put_wrapped(terminal, STYLE_DIM, branch->note, terminal->column);
-        return;
-    }
-    terminal_end_line(terminal);
+    terminal_put_wrapped(terminal, STYLE_DIM, branch->note, terminal->column);
 }
 
 static const char *note_of(struct tree_printer *tree, sqlite3_stmt *node)
@@ -80,13 +85,13 @@ static void put_level(struct tree_printer *tree, int64_t parent, const char *pre
         VEC_PUSH(&shown, rest);
     VEC_EACH (branch, &shown) {
         bool is_last = branch == VEC_LAST(&shown);
-        put_branch(
-            tree, is_top ? "" : arena_printf(&tree->arena, "%s%s", prefix, is_last ? "└─ " : "├─ "),
-            branch);
+        const char *own =
+            is_top ? "" : arena_printf(&tree->arena, "%s%s", prefix, is_last ? "└─ " : "├─ ");
+        const char *below =
+            is_top ? "" : arena_printf(&tree->arena, "%s%s", prefix, is_last ? "   " : "│  ");
+        put_branch(tree->terminal, own, below, branch);
         if (branch->id != INT64_MIN && branch->share >= SMALLEST_OPENED)
-            put_level(tree, branch->id,
-                      is_top ? ""
-                             : arena_printf(&tree->arena, "%s%s", prefix, is_last ? "   " : "│  "));
+            put_level(tree, branch->id, below);
     }
     VEC_FREE(&shown);
 }
