@@ -245,6 +245,17 @@ TEST(a_narrow_tree_keeps_its_notes_whole)
     }
 }
 
+TEST(details_name_the_cause_and_pass_over_tiny_gains)
+{
+    const char *path =
+        launches_file("tiny.csv", "a=90000000 a=100 a=100 a=100 b=9000 b=100 b=100 b=100");
+    const char *out = shell("gpuanalyze %s", path).out;
+    assert_contains(out, " (first_call)\n");
+    assert_contains(out, "\n1. a ");
+    assert_lacks(out, "\n2. b ");
+    assert_contains(shell("gpuanalyze %s --top 2", path).out, "\n2. b ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -267,6 +278,7 @@ int main(void)
         cmocka_unit_test(metrics_scale_totals_and_export_each_dispatch),
         cmocka_unit_test(help_lists_the_options_that_a_command_takes_and_no_others),
         cmocka_unit_test(a_narrow_tree_keeps_its_notes_whole),
+        cmocka_unit_test(details_name_the_cause_and_pass_over_tiny_gains),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,7 +5,7 @@
 #include "report/rows.h"
 #include "report/text/summary.h"
 
-enum { USUAL_ROWS = 10, USUAL_DETAILS = 3, MOST_NAMES = 24 };
+enum { USUAL_ROWS = 10, MOST_NAMES = 24 };
 
 void markdown_put_heading(FILE *out, int level, const char *text)
 {
@@ -80,12 +80,13 @@ void write_report_markdown(struct db *db, const struct report_options *options, 
     fill_bottleneck_table(&table, db, report_limit(options, USUAL_ROWS));
     fputs(table.cells.count ? "\n" : "\n" NO_BOTTLENECK "\n", out);
     table_write_markdown(&table, out);
-    for (sqlite3_stmt *rows = select_bottlenecks(db, report_limit(options, USUAL_DETAILS));
-         db_next(db, rows);) {
+    for (sqlite3_stmt *rows = select_detailed_bottlenecks(db, options); db_next(db, rows);) {
         struct buffer heading = {0};
         add_bottleneck_heading(&heading, rows);
         markdown_put_heading(out, 3, buffer_text(&heading));
         buffer_free(&heading);
+        if (row_text(rows, "kernel"))
+            put_item(out, "- **Cause:** ", row_text(rows, "named_cause"));
         put_item(out, "- **Why:** ", row_text(rows, "why"));
         put_item(out, "- **Fix:** ", row_text(rows, "fix"));
         put_item(out, "- **Doubt:** ", row_text(rows, "doubt"));

@@ -5,7 +5,7 @@
 
 #include "base/quantity.h"
 
-enum { USUAL_ROWS = 10, USUAL_DETAILS = 3 };
+enum { USUAL_ROWS = 10, USUAL_UNEXPLAINED = 3 };
 
 // Returns whether the kernel had not been shown yet.
 static bool mark_shown(struct intern *shown, int64_t kernel)
@@ -26,6 +26,8 @@ static void put_bottleneck(struct terminal *terminal, struct db *db, sqlite3_stm
     bool is_new = mark_shown(shown, kernel);
     if (is_new)
         text_put_breakdown(terminal, db, kernel);
+    if (kernel != INT64_MIN)
+        text_put_labelled(terminal, "Cause", row_text(row, "named_cause"));
     text_put_labelled(terminal, "Why", row_text(row, "why"));
     text_put_labelled(terminal, "Fix", row_text(row, "fix"));
     text_put_labelled(terminal, "Doubt", row_text(row, "doubt"));
@@ -82,11 +84,10 @@ static void put_ranking(struct terminal *terminal, struct db *db,
     put_how_many_more(terminal, count, limit);
 
     struct intern shown = {0};
-    limit = report_limit(options, USUAL_DETAILS);
-    for (sqlite3_stmt *rows = select_bottlenecks(db, limit); db_next(db, rows);)
+    for (sqlite3_stmt *rows = select_detailed_bottlenecks(db, options); db_next(db, rows);)
         put_bottleneck(terminal, db, rows, &shown);
     intern_free(&shown);
-    put_unexplained_kernels(terminal, db, limit);
+    put_unexplained_kernels(terminal, db, report_limit(options, USUAL_UNEXPLAINED));
 }
 
 static void put_kernels(struct terminal *terminal, struct db *db, int64_t limit)

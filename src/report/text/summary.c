@@ -51,13 +51,17 @@ void add_run_summary(struct buffer *out, struct db *db)
         buffer_printf(out, " · %s on the GPU", quantity_time(time).text);
 }
 
-sqlite3_stmt *select_bottlenecks(struct db *db, int64_t limit)
+sqlite3_stmt *select_detailed_bottlenecks(struct db *db, const struct report_options *options)
 {
+    enum { USUAL_DETAILS = 3 };
     return db_select(db,
-                     "SELECT b.*, k.time_ns AS kernel_time_ns FROM (SELECT * FROM bottleneck"
-                     " ORDER BY position LIMIT ?) AS b LEFT JOIN kernel AS k ON k.id = b.kernel_id"
-                     " ORDER BY b.position",
-                     "i", limit);
+                     "SELECT b.*, k.time_ns AS kernel_time_ns,"
+                     " b.title || ' (' || cause || ')' AS named_cause"
+                     " FROM bottleneck AS b LEFT JOIN kernel AS k ON k.id = b.kernel_id, run_time"
+                     " WHERE ?1 OR b.position = 1 OR (at_limit AND time_share >= 0.05)"
+                     " OR coalesce(saved_ns >= 0.001 * run_time.time_ns, 1)"
+                     " ORDER BY b.position LIMIT ?2",
+                     "ni", options->top > 0, report_limit(options, USUAL_DETAILS));
 }
 
 static const char *doubt_mark(const char *confidence)
@@ -75,7 +79,9 @@ void fill_bottleneck_table(struct table *table, struct db *db, int64_t limit)
     table_add_column(table, "bottleneck", MAY_SHRINK);
     table_add_column(table, "where", MAY_SHRINK | HIDE_IF_EMPTY | IS_CODE);
     table_add_column(table, "trust", HIDE_IF_EMPTY);
-    for (sqlite3_stmt *rows = select_bottlenecks(db, limit); db_next(db, rows);) {
+    sqlite3_stmt *rows =
+        db_select(db, "SELECT * FROM bottleneck ORDER BY position LIMIT ?", "i", limit);
+    while (db_next(db, rows)) {
         double saved = row_number(rows, "saved_ns");
         const char *kernel = row_text(rows, "short_name");
         table_add(table, STYLE_DIM, row_text(rows, "position"));
@@ -124,12 +130,16 @@ void fill_kernel_table(struct table *table, struct db *db, int64_t limit)
 static void add_gain(struct buffer *out, sqlite3_stmt *finding)
 {
     double share = row_number(finding, "saved_share"), speedup = 1 / (1 - share);
-    if (row_integer(finding, "at_limit"))
+    if (isnan(share))
+        buffer_add(out, "gain unknown");
+    else if (row_integer(finding, "at_limit"))
         buffer_printf(out, "at a hardware limit, with %s to gain", quantity_share(share).text);
     else if (speedup >= 99.5)
         buffer_add(out, "100x faster or more if fixed");
     else if (speedup >= 1.5)
         buffer_printf(out, "about %.*fx faster if fixed", speedup < 9.95, speedup);
+    else if (share < 0.01)
+        buffer_add(out, "under 1% less time if fixed");
     else
         buffer_printf(out, "about %.0f%% less time if fixed", 100 * share);
     buffer_printf(out, " (%s confidence)", row_text(finding, "confidence"));

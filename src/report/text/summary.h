@@ -9,8 +9,10 @@
 void add_run_summary(struct buffer *out, struct db *db);
 void fill_bottleneck_table(struct table *table, struct db *db, int64_t limit);
 void fill_kernel_table(struct table *table, struct db *db, int64_t limit);
-// Every column of the view `bottleneck`, and kernel_time_ns.
-sqlite3_stmt *select_bottlenecks(struct db *db, int64_t limit);
+// Those to show in detail: every column of the view `bottleneck`, kernel_time_ns and named_cause.
+// Without --top, one that saves under 0.1% of the run gives way, unless it is the first or a large
+// kernel's limit.
+sqlite3_stmt *select_detailed_bottlenecks(struct db *db, const struct report_options *options);
 // For such a row: "1. total · 1.84 ms · about 70x faster if fixed (high confidence)".
 void add_bottleneck_heading(struct buffer *out, sqlite3_stmt *row);
 // The few rows of `blamed_line` worth showing for a finding or, with INT64_MIN, for the kernel.
