@@ -256,6 +256,17 @@ TEST(details_name_the_cause_and_pass_over_tiny_gains)
     assert_contains(shell("gpuanalyze %s --top 2", path).out, "\n2. b ");
 }
 
+TEST(reports_say_what_they_leave_out)
+{
+    const char *thin = launches_file("thin.csv", "a=100 b=90");
+    assert_contains(shell("gpuanalyze %s", thin).out, "lacks the data to look for some");
+    const char *markdown = shell("gpuanalyze %s --top 1 --format markdown", thin).out;
+    assert_contains(markdown, "lacks the data to look for some");
+    assert_contains(markdown, "and 1 more; --top 2 shows all");
+    assert_contains(shell("gpuanalyze testdata/timelines/gpu-bound.json.gz --format markdown").out,
+                    "| GPU 0 | 46.5 ms | 94% |");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -279,6 +290,7 @@ int main(void)
         cmocka_unit_test(help_lists_the_options_that_a_command_takes_and_no_others),
         cmocka_unit_test(a_narrow_tree_keeps_its_notes_whole),
         cmocka_unit_test(details_name_the_cause_and_pass_over_tiny_gains),
+        cmocka_unit_test(reports_say_what_they_leave_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -104,10 +104,8 @@ static void put_kernels(struct page *page, int64_t limit)
     if (!page->is_markdown && table.cells.count)
         terminal_end_line(&page->terminal);
     page_put_table(page, &table);
-    double count = db_number(page->db, "SELECT count(*) FROM diff_kernel", "");
-    if (count > (double)limit)
-        fprintf(page->terminal.out, "%s and %.0f more; --top %.0f shows all\n",
-                page->is_markdown ? "\n..." : "  ", count - (double)limit, count);
+    page_put_how_many_more(page, db_number(page->db, "SELECT count(*) FROM diff_kernel", ""),
+                           limit);
 }
 
 static void put_causes(struct page *page, int64_t kernel)

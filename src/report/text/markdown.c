@@ -3,7 +3,7 @@
 
 #include "base/quantity.h"
 #include "report/rows.h"
-#include "report/text/summary.h"
+#include "report/text/parts.h"
 
 enum { USUAL_ROWS = 10, MOST_NAMES = 24 };
 
@@ -22,6 +22,13 @@ void markdown_put_run_summary(FILE *out, struct db *db)
     markdown_put_text(out, buffer_text(&summary));
     putc('\n', out);
     buffer_free(&summary);
+}
+
+void markdown_put_how_many_more(FILE *out, double count, int64_t shown)
+{
+    struct quantity more = how_many_more(count, shown);
+    if (*more.text)
+        fprintf(out, "\n... %s\n", more.text);
 }
 
 static void put_item(FILE *out, const char *prefix, const char *text)
@@ -73,13 +80,26 @@ static void put_lines(FILE *out, struct db *db, sqlite3_stmt *finding)
     arena_free(&arena);
 }
 
+static void put_section(FILE *out, const char *heading, struct table *table)
+{
+    if (table->cells.count)
+        fprintf(out, "\n### %s\n\n", heading);
+    table_write_markdown(table, out);
+}
+
 void write_report_markdown(struct db *db, const struct report_options *options, FILE *out)
 {
     struct table table = {0};
+    int64_t limit = report_limit(options, USUAL_ROWS);
+    double kernels = db_number(db, "SELECT count(*) FROM kernel", "");
     markdown_put_run_summary(out, db);
-    fill_bottleneck_table(&table, db, report_limit(options, USUAL_ROWS));
-    fputs(table.cells.count ? "\n" : "\n" NO_BOTTLENECK "\n", out);
+    fill_bottleneck_table(&table, db, limit);
+    if (table.cells.count)
+        putc('\n', out);
+    else if (kernels > 0)
+        fprintf(out, "\n%s\n", no_bottleneck_text(db));
     table_write_markdown(&table, out);
+    markdown_put_how_many_more(out, db_number(db, "SELECT count(*) FROM finding", ""), limit);
     for (sqlite3_stmt *rows = select_detailed_bottlenecks(db, options); db_next(db, rows);) {
         struct buffer heading = {0};
         add_bottleneck_heading(&heading, rows);
@@ -92,9 +112,10 @@ void write_report_markdown(struct db *db, const struct report_options *options, 
         put_item(out, "- **Doubt:** ", row_text(rows, "doubt"));
         put_lines(out, db, rows);
     }
-    fill_kernel_table(&table, db, report_limit(options, USUAL_ROWS));
-    if (table.cells.count)
-        fputs("\n### Kernels\n\n", out);
-    table_write_markdown(&table, out);
+    fill_timeline_table(&table, db, -1);
+    put_section(out, "Timelines", &table);
+    fill_kernel_table(&table, db, limit);
+    put_section(out, "Kernels", &table);
+    markdown_put_how_many_more(out, kernels, limit);
     markdown_put_diagnostics(out, db);
 }

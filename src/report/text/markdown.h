@@ -5,4 +5,5 @@
 
 void markdown_put_heading(FILE *out, int level, const char *text);
 void markdown_put_run_summary(FILE *out, struct db *db);
+void markdown_put_how_many_more(FILE *out, double count, int64_t shown);
 void markdown_put_diagnostics(FILE *out, struct db *db);

@@ -31,3 +31,11 @@ void page_put_table(struct page *page, struct table *table)
     fputs(table->cells.count ? "\n" : "", page->terminal.out);
     table_write_markdown(table, page->terminal.out);
 }
+
+void page_put_how_many_more(struct page *page, double count, int64_t shown)
+{
+    if (page->is_markdown)
+        markdown_put_how_many_more(page->terminal.out, count, shown);
+    else
+        text_put_how_many_more(&page->terminal, count, shown);
+}

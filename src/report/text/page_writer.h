@@ -15,3 +15,4 @@ void page_put_heading(struct page *page, int level, const char *text);
 void page_put_line(struct page *page, const char *label, const char *text);
 // Also frees the table.
 void page_put_table(struct page *page, struct table *table);
+void page_put_how_many_more(struct page *page, double count, int64_t shown);

@@ -17,3 +17,12 @@ void text_put_run_summary(struct terminal *terminal, struct db *db)
     terminal_put_wrapped(terminal, STYLE_BOLD, buffer_text(&summary), 0);
     buffer_free(&summary);
 }
+
+void text_put_how_many_more(struct terminal *terminal, double count, int64_t shown)
+{
+    struct quantity more = how_many_more(count, shown);
+    if (!*more.text)
+        return;
+    terminal_move_to(terminal, TEXT_INDENT + 1);
+    terminal_put_wrapped(terminal, STYLE_DIM, more.text, TEXT_INDENT + 1);
+}

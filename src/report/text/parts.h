@@ -7,6 +7,8 @@ enum { TEXT_INDENT = 3, TEXT_LABEL_WIDTH = 6 };
 
 // A dim label, and wrapped text beside it. Writes nothing if the text is NULL or empty.
 void text_put_labelled(struct terminal *terminal, const char *label, const char *text);
+// Below a list that was cut to `shown` of `count` rows.
+void text_put_how_many_more(struct terminal *terminal, double count, int64_t shown);
 // With `in_full`, every missing name and the whole command; else what fits in a few lines.
 void text_put_diagnostics(struct terminal *terminal, struct db *db, bool in_full);
 // In brief, after a blank line.
@@ -19,6 +21,8 @@ void text_put_kernel_facts(struct terminal *terminal, struct db *db, int64_t ker
 // The lines of a finding or, for INT64_MIN, the kernel's hottest. Returns whether there are any.
 bool text_put_lines(struct terminal *terminal, struct db *db, int64_t kernel, int64_t finding);
 
+// A row for each GPU.
+void fill_timeline_table(struct table *table, struct db *db, int64_t limit);
 // Each GPU's breakdown and the largest marker ranges; nothing for a run without a trace.
 void text_put_timelines(struct terminal *terminal, struct db *db, int64_t limit);
 // Writes nothing if the run has no call stacks.

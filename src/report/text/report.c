@@ -59,15 +59,6 @@ static void put_unexplained_kernels(struct terminal *terminal, struct db *db, in
     }
 }
 
-static void put_how_many_more(struct terminal *terminal, double count, int64_t shown)
-{
-    if (count <= (double)shown)
-        return;
-    terminal_printf(terminal, STYLE_DIM, "    and %s more; --top %.0f shows all",
-                    quantity_count(count - (double)shown).text, count);
-    terminal_end_line(terminal);
-}
-
 static void put_ranking(struct terminal *terminal, struct db *db,
                         const struct report_options *options)
 {
@@ -77,11 +68,11 @@ static void put_ranking(struct terminal *terminal, struct db *db,
         return;
     terminal_end_line(terminal);
     if (!(count > 0))
-        terminal_put_wrapped(terminal, STYLE_PLAIN, NO_BOTTLENECK, 0);
+        terminal_put_wrapped(terminal, STYLE_PLAIN, no_bottleneck_text(db), 0);
     struct table table = {0};
     fill_bottleneck_table(&table, db, limit);
     table_write(&table, terminal, 1);
-    put_how_many_more(terminal, count, limit);
+    text_put_how_many_more(terminal, count, limit);
 
     struct intern shown = {0};
     for (sqlite3_stmt *rows = select_detailed_bottlenecks(db, options); db_next(db, rows);)
@@ -100,7 +91,13 @@ static void put_kernels(struct terminal *terminal, struct db *db, int64_t limit)
     terminal_heading(terminal, "Kernels");
     fill_kernel_table(&table, db, limit);
     table_write(&table, terminal, TEXT_INDENT);
-    put_how_many_more(terminal, count, limit);
+    text_put_how_many_more(terminal, count, limit);
+    if (db_number(db,
+                  "SELECT total(time_ns) > (SELECT sum(window_ns) FROM timeline) AND"
+                  " total(dispatches) <= (SELECT sum(kernels) FROM timeline) FROM kernel",
+                  "") > 0)
+        text_put_labelled(terminal, "Note",
+                          "Kernels overlap, so their times add up to more than the timeline.");
 }
 
 void write_report_text(struct db *db, const struct report_options *options, FILE *out)

@@ -1,8 +1,7 @@
 #include "report/text/summary.h"
 
+#include <inttypes.h>
 #include <math.h>
-
-#include "base/quantity.h"
 
 static void add_devices(struct buffer *out, struct db *db)
 {
@@ -97,6 +96,27 @@ void fill_bottleneck_table(struct table *table, struct db *db, int64_t limit)
         table_add(table, STYLE_PLAIN, row_text(rows, "place"));
         table_add(table, STYLE_WARNING, doubt_mark(row_text(rows, "confidence")));
     }
+}
+
+const char *no_bottleneck_text(struct db *db)
+{
+    bool has_gaps =
+        db_number(db,
+                  "SELECT count(*) FROM diagnostic JOIN diagnostic_item ON diagnostic_id = id"
+                  " WHERE severity != 'note' AND kind = 'skipped'",
+                  "") > 0;
+    return has_gaps ? "No bottleneck was found, but the input lacks the data to look for some; see "
+                      "below."
+                    : "No bottleneck shows in what this input measures.";
+}
+
+struct quantity how_many_more(double count, int64_t shown)
+{
+    struct quantity more = {""};
+    if (count > (double)shown)
+        snprintf(more.text, sizeof more.text, "and %.15s more; --top %" PRId64 " shows all",
+                 quantity_count(count - (double)shown).text, (int64_t)count);
+    return more;
 }
 
 void fill_kernel_table(struct table *table, struct db *db, int64_t limit)

@@ -1,13 +1,16 @@
 // The parts of the report that read the same in text and in Markdown.
 #pragma once
 
+#include "base/quantity.h"
 #include "report/layout/table.h"
-
-#define NO_BOTTLENECK "No bottleneck shows in what this input measures."
 
 // "NVIDIA H200 (sm_90) · 18 kernels · 18 dispatches · 8.71 ms on the GPU"
 void add_run_summary(struct buffer *out, struct db *db);
 void fill_bottleneck_table(struct table *table, struct db *db, int64_t limit);
+// What stands in place of an empty ranking.
+const char *no_bottleneck_text(struct db *db);
+// "and 7 more; --top 17 shows all", or empty text.
+struct quantity how_many_more(double count, int64_t shown);
 void fill_kernel_table(struct table *table, struct db *db, int64_t limit);
 // Those to show in detail: every column of the view `bottleneck`, kernel_time_ns and named_cause.
 // Without --top, one that saves under 0.1% of the run gives way, unless it is the first or a large

@@ -70,7 +70,7 @@ static void put_tree(struct terminal *terminal, struct db *db, sqlite3_stmt *row
         terminal_put(terminal, STYLE_PLAIN, parts[i].title);
         if (parts[i].count && !row_integer(row, parts[i].count)) {
             terminal_move_to(terminal, TIME_COLUMN);
-            terminal_printf(terminal, STYLE_DIM, "%9s", "none");
+            terminal_printf(terminal, STYLE_DIM, "%9s in the trace", "none");
         } else {
             put_amount(terminal, ns, window_ns);
             terminal_put_bar(terminal, i ? STYLE_WARNING : STYLE_GOOD, ns / window_ns, BAR_COLUMNS);
@@ -88,7 +88,7 @@ static void put_tree(struct terminal *terminal, struct db *db, sqlite3_stmt *row
     terminal_end_line(terminal);
 }
 
-static void fill_timeline_table(struct table *table, struct db *db, int64_t limit)
+void fill_timeline_table(struct table *table, struct db *db, int64_t limit)
 {
     table_add_column(table, "timeline", MAY_SHRINK);
     table_add_column(table, "window", ALIGN_RIGHT);
@@ -172,5 +172,6 @@ void text_put_timelines(struct terminal *terminal, struct db *db, int64_t limit)
     while (db_next(db, rows))
         put_tree(terminal, db, rows);
     put_table(terminal, db, "Marker ranges", fill_range_table, limit);
+    text_put_how_many_more(terminal, db_number(db, "SELECT count(*) FROM marker_range", ""), limit);
     put_table(terminal, db, "Sampled on the GPU", fill_track_table, MOST_TRACKS);
 }
