@@ -47,7 +47,7 @@ TEST(a_run_against_itself_has_not_changed)
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         struct outcome outcome = shell("gpuanalyze diff %s %s", inputs[i], inputs[i]);
         assert_int_equal(outcome.status, 0);
-        assert_contains(outcome.out, "nothing changed");
+        assert_contains(outcome.out, "Nothing changed");
         assert_contains(outcome.out, "What was checked");
     }
 }

@@ -30,8 +30,10 @@ static void add_change(struct table *table, double before, double after, const c
 {
     table_add(table, STYLE_PLAIN, isnan(before) ? "-" : quantity_with_unit(before, unit).text);
     table_add(table, STYLE_PLAIN, isnan(after) ? "-" : quantity_with_unit(after, unit).text);
-    if (!strcmp(unit, "%") && !isnan(after - before))
-        table_printf(table, style, "%+ld points", lround(100 * (after - before)));
+    double points = round(100 * (after - before));
+    if (!strcmp(unit, "%") && !isnan(points))
+        table_printf(table, style, "%s%.0f point%s", points > 0 ? "+" : "", points + 0.0,
+                     plural(fabs(points)));
     else
         table_add(table, style,
                   isfinite(after / before) ? quantity_change(after / before - 1).text : NULL);
@@ -48,8 +50,7 @@ static void add_headline(struct buffer *text, struct db *db)
             "") > 0;
     bool has_moved_metric = db_number(db, "SELECT count(*) FROM diff_metric", "") > 0;
     if (is_unchanged)
-        buffer_add(text, has_moved_metric ? "no change in time"
-                                          : "no change: nothing changed beyond noise");
+        buffer_add(text, has_moved_metric ? "no change in time" : "nothing changed beyond noise");
     sqlite3_stmt *rows = db_select(db, "SELECT * FROM diff_total ORDER BY rowid", "");
     while (db_next(db, rows)) {
         double before = row_number(rows, "before_ns"), after = row_number(rows, "after_ns");

@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+#include "base/memory.h"
 #include "base/quantity.h"
 
 // Every panel of every kernel would run to thousands of lines.
@@ -16,20 +17,21 @@ static void add_number(struct table *table, double value)
     table_add(table, STYLE_PLAIN, isnan(value) ? NULL : quantity_count(value).text);
 }
 
-static void add_metric(struct table *table, sqlite3_stmt *row, bool with_range)
+static void add_metric(struct table *table, sqlite3_stmt *row)
 {
     if (!table->columns.count) {
         static const char *const titles[] = {"avg", "min", "max", "peak", "of peak"};
         table_add_column(table, "metric", MAY_SHRINK);
-        for (size_t i = 0; i < sizeof titles / sizeof *titles; i++)
+        for (size_t i = 0; i < COUNT_OF(titles); i++)
             table_add_column(table, titles[i], ALIGN_RIGHT | HIDE_IF_EMPTY);
         table_add_column(table, "unit", MAY_SHRINK);
     }
     double value = row_number(row, "avg"), peak = row_number(row, "peak");
+    bool varies = row_number(row, "min") != row_number(row, "max");
     table_add(table, STYLE_PLAIN, row_text(row, "name"));
     table_add(table, STYLE_BOLD, quantity_count(value).text);
-    add_number(table, with_range ? row_number(row, "min") : NAN);
-    add_number(table, with_range ? row_number(row, "max") : NAN);
+    add_number(table, varies ? row_number(row, "min") : NAN);
+    add_number(table, varies ? row_number(row, "max") : NAN);
     add_number(table, peak);
     table_add(table, STYLE_PLAIN,
               isfinite(value / peak) ? quantity_share(value / peak).text : NULL);
@@ -45,7 +47,7 @@ static void put_roofline(struct page *page, int64_t kernel)
                                              {"GOP/s", "gops"},
                                              {"peak GOP/s", "peak_gops"},
                                              {"peak GB/s", "peak_gbps"}};
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
         table_add_column(&table, numbers[i][0], ALIGN_RIGHT);
     table_add_column(&table, "of roof", ALIGN_RIGHT);
     table_add_column(&table, "roof", MAY_SHRINK);
@@ -55,7 +57,7 @@ static void put_roofline(struct page *page, int64_t kernel)
         const char *bound = row_text(rows, "bound");
         table_add(&table, STYLE_PLAIN, row_text(rows, "data_type"));
         table_add(&table, STYLE_PLAIN, row_text(rows, "level"));
-        for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        for (size_t i = 0; i < COUNT_OF(numbers); i++)
             add_number(&table, row_number(rows, numbers[i][1]));
         table_add(&table, STYLE_BOLD, quantity_share(row_number(rows, "roof_share")).text);
         table_printf(&table, STYLE_DIM, "%s%s", bound ? bound : "",
@@ -83,7 +85,7 @@ static void put_panels(struct page *page, const struct report_options *options,
             buffer_truncate(&panel, 0);
             buffer_add(&panel, row_text(rows, "panel"));
         }
-        add_metric(&table, rows, row_integer(kernel, "dispatches") > 1);
+        add_metric(&table, rows);
     }
     page_put_table(page, &table);
     buffer_free(&panel);
@@ -96,8 +98,9 @@ static void put_kernels(struct page *page, const struct report_options *options)
     struct table table = {0};
     int64_t limit = report_limit(options, USUAL_KERNELS);
     double count = db_number(page->db, "SELECT count(*) FROM kernel", "");
-    page_put_heading(page, 3, "Top kernels");
     fill_kernel_table(&table, page->db, report_limit(options, USUAL_ROWS));
+    if (table.cells.count)
+        page_put_heading(page, 3, "Top kernels");
     page_put_table(page, &table);
     for (sqlite3_stmt *rows = select_metric_kernels(page->db, limit); db_next(page->db, rows);)
         put_panels(page, options, rows);
