@@ -267,6 +267,16 @@ TEST(reports_say_what_they_leave_out)
                     "| GPU 0 | 46.5 ms | 94% |");
 }
 
+TEST(a_kernel_known_only_from_samples_has_no_count_or_time)
+{
+    assert_null(item_at(run_json("metrics " SOURCE), "kernels.0.dispatches"));
+    assert_lacks(shell("gpuanalyze " SOURCE " --format csv | cut -d, -f2-").out, ",0,,");
+    const char *picture = shell("gpuanalyze " SOURCE " --format dot --top 18").out;
+    assert_contains(picture, "confidence");
+    assert_lacks(picture, "n/a");
+    assert_lacks(picture, "0 launches");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -291,6 +301,7 @@ int main(void)
         cmocka_unit_test(a_narrow_tree_keeps_its_notes_whole),
         cmocka_unit_test(details_name_the_cause_and_pass_over_tiny_gains),
         cmocka_unit_test(reports_say_what_they_leave_out),
+        cmocka_unit_test(a_kernel_known_only_from_samples_has_no_count_or_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

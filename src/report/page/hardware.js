@@ -111,7 +111,7 @@ function rooflineTable(subject) {
         cell: (p) => html(p.is_main ? "b" : "span", "", `${p.data_type}, ${p.level}`),
       },
       { title: "Op/byte", style: "number", cell: (p) => formatCount(p.intensity) },
-      { title: "Gop/s", style: "number", cell: (p) => formatCount(p.gops) },
+      { title: "GOP/s", style: "number", cell: (p) => formatCount(p.gops) },
       { title: "Of roof", style: "number", cell: (p) => formatShare(p.roof_share) },
     ],
     points,

@@ -124,7 +124,7 @@ static void draw_axes(struct chart *chart)
         svg_path(svg, "grid", "M%d %.0fH%d", LEFT, at, RIGHT);
         svg_text(svg, "soft end", LEFT - 6, at + 3, LEFT, power_of_ten(chart, power));
     }
-    svg_text(svg, "soft", 0, y->to - 14, RIGHT, "Gop/s");
+    svg_text(svg, "soft", 0, y->to - 14, RIGHT, "GOP/s");
     svg_text(svg, "soft middle", (LEFT + RIGHT) / 2.0, y->from + 34, RIGHT, "operations per byte");
     svg->height = y->from + 42;
 }
@@ -222,7 +222,7 @@ static void draw_legend(struct chart *chart)
     VEC_EACH (point, &chart->points)
         if (is_new(chart, point, CEILING))
             add_legend_line(chart, ceiling_style(chart, point), point, point->data_type,
-                            point->peak_gops, "Gop/s");
+                            point->peak_gops, "GOP/s");
     if (VEC_LAST(&chart->points)->is_before)
         svg_add_line(chart->svg, "soft", LEFT, "Hollow: before. Filled: after.");
 }

@@ -24,9 +24,11 @@ __attribute__((format(printf, 2, 3))) static void add_paragraph(struct buffer *o
 
 void describe_kernel(sqlite3_stmt *kernel, struct buffer *out)
 {
-    double launches = row_number(kernel, "dispatches");
-    add_paragraph(out, "%s in %s %s", quantity_time(row_number(kernel, "time_ns")).text,
-                  quantity_count(launches).text, launches == 1 ? "launch" : "launches");
+    double launches = row_number(kernel, "dispatches"), time = row_number(kernel, "time_ns");
+    if (launches > 0)
+        add_paragraph(out, "%s%s%s %s", isnan(time) ? "" : quantity_time(time).text,
+                      isnan(time) ? "" : " in ", quantity_count(launches).text,
+                      launches == 1 ? "launch" : "launches");
     if (row_text(kernel, "remark"))
         add_paragraph(out, "%s", row_text(kernel, "remark"));
 }
@@ -63,9 +65,11 @@ void describe_node(struct db *db, int64_t kernel, sqlite3_stmt *node, struct buf
 void describe_finding(sqlite3_stmt *finding, struct buffer *out)
 {
     const char *place = row_text(finding, "place");
+    double saved = row_number(finding, "saved_ns");
+    struct quantity gain =
+        isnan(saved) ? quantity_share(row_number(finding, "saved_share")) : quantity_time(saved);
     add_paragraph(out, "%s%s%s: could save %s (%s confidence)", row_text(finding, "title"),
-                  place ? " at " : "", place ? place : "",
-                  quantity_time(row_number(finding, "saved_ns")).text,
+                  place ? " at " : "", place ? place : "", gain.text,
                   row_text(finding, "confidence"));
     add_paragraph(out, "Why: %s", row_text(finding, "why"));
     add_paragraph(out, "Fix: %s", row_text(finding, "fix"));
