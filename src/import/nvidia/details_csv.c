@@ -44,8 +44,9 @@ static void end_table(struct details_reader *reader)
     reader->current = NO_ID;
 }
 
-static void read_header(struct details_reader *reader)
+static void read_header(void *context)
 {
+    struct details_reader *reader = context;
     const struct table *table = &reader->table;
     end_table(reader);
     reader->leading = launch_columns_of(table);
@@ -137,8 +138,9 @@ static bool is_in_side_table(struct details_reader *reader)
     return rows->count == reader->side_width;
 }
 
-static void read_row(struct details_reader *reader)
+static void read_row(void *context)
 {
+    struct details_reader *reader = context;
     struct table *table = &reader->table;
     if (!is_complete_row(reader)) {
         if (!is_in_side_table(reader))
@@ -165,18 +167,12 @@ static void read_row(struct details_reader *reader)
 
 static void read_page(struct page *page)
 {
+    static const struct table_form form = {is_header, read_header, read_row, NULL};
     struct details_reader reader = {0};
-    table_open(&reader.table, page, is_header);
     launch_init(&reader.details.launch, page);
-    while (table_next(&reader.table) && !source_failed(page->source)) {
-        if (reader.table.at_header)
-            read_header(&reader);
-        else
-            read_row(&reader);
-    }
+    table_read(&reader.table, page, &form, &reader);
     end_table(&reader);
     details_free(&reader.details);
-    table_close(&reader.table);
     buffer_free(&reader.key);
     buffer_free(&reader.first_metric);
 }

@@ -50,8 +50,9 @@ static struct slice find(struct slice head)
     return find_line(head, "Duration", is_header);
 }
 
-static void read_header(struct trace_reader *reader)
+static void read_header(void *context)
 {
+    struct trace_reader *reader = context;
     const struct table *table = &reader->table;
     for (size_t i = 0; i < QUANTITY_COUNT; i++)
         reader->quantities[i] = measure_of(table, titles[i][0], titles[i][1], NULL);
@@ -164,23 +165,24 @@ static void read_event(struct trace_reader *reader)
     table->page->is_explained = true;
 }
 
+static void read_row(void *context)
+{
+    struct trace_reader *reader = context;
+    struct table *table = &reader->table;
+    if (!table_row_is_whole(table))
+        table_reject(table);
+    else if (!measure_at_units_row(table, &reader->quantities[START]))
+        read_event(reader);
+    else
+        for (size_t i = 0; i < QUANTITY_COUNT; i++)
+            measure_take_unit(&reader->quantities[i], table);
+}
+
 static void read_page(struct page *page)
 {
+    static const struct table_form form = {is_header, read_header, read_row, NULL};
     struct trace_reader reader = {.run = page->run};
-    struct table *table = &reader.table;
-    table_open(table, page, is_header);
-    while (table_next(table)) {
-        if (table->at_header)
-            read_header(&reader);
-        else if (!table_row_is_whole(table))
-            table_reject(table);
-        else if (!measure_at_units_row(table, &reader.quantities[START]))
-            read_event(&reader);
-        else
-            for (size_t i = 0; i < QUANTITY_COUNT; i++)
-                measure_take_unit(&reader.quantities[i], table);
-    }
-    table_close(table);
+    table_read(&reader.table, page, &form, &reader);
     buffer_free(&reader.text);
 }
 

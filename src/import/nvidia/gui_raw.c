@@ -24,29 +24,36 @@ static struct slice find(struct slice head)
     return ids.length && find_line(head, "Function Name", is_name_row).length ? ids : slice_of("");
 }
 
+struct turner {
+    struct table table;
+    VEC(struct buffer) columns;
+};
+
+static void turn_row(void *context)
+{
+    struct turner *turner = context;
+    struct table *table = &turner->table;
+    if (!turner->columns.count)
+        VEC_EXTEND(&turner->columns, table->width);
+    if (table->width != turner->columns.count || !table_row_is_whole(table))
+        table_reject(table);
+    else
+        for (size_t i = 0; i < turner->columns.count; i++)
+            csv_add_cell(&turner->columns.items[i], table_cell(table, i));
+}
+
 static void read_page(struct page *page)
 {
-    struct table table;
-    VEC(struct buffer) columns = {0};
-    table_open(&table, page, is_id_row);
-    while (table_next(&table)) {
-        if (!columns.count)
-            VEC_EXTEND(&columns, table.width);
-        if (table.width != columns.count || !table_row_is_whole(&table)) {
-            table_reject(&table);
-            continue;
-        }
-        for (size_t i = 0; i < columns.count; i++)
-            csv_add_cell(&columns.items[i], table_cell(&table, i));
-    }
-    table_close(&table);
+    static const struct table_form form = {is_id_row, turn_row, turn_row, NULL};
+    struct turner turner = {0};
+    table_read(&turner.table, page, &form, &turner);
     struct buffer csv = {0};
-    VEC_EACH (column, &columns) {
+    VEC_EACH (column, &turner.columns) {
         buffer_add_slice(&csv, buffer_slice(column));
         buffer_add_char(&csv, '\n');
         buffer_free(column);
     }
-    VEC_FREE(&columns);
+    VEC_FREE(&turner.columns);
     table_read_rewritten(page, &csv, raw_csv_form.read);
     // Those were lines of the turned table.
     page->unreadable_cells.line = page->guessed_cells.line = page->untimed_launches.line = 0;

@@ -122,8 +122,9 @@ static struct slice find_csv(struct slice head)
     return find_line(head, "Invocations", is_header);
 }
 
-static void read_header(struct metrics_reader *reader)
+static void read_header(void *context)
 {
+    struct metrics_reader *reader = context;
     const struct table *table = &reader->table;
     reader->device = table_column(table, "Device");
     reader->kernel = table_column(table, "Kernel");
@@ -150,8 +151,9 @@ static void read_value(struct launch *launch, struct slice name, struct slice ce
     launch_set_value(launch, launch_metric(launch, name, &unit), value);
 }
 
-static void read_row(struct metrics_reader *reader)
+static void read_row(void *context)
 {
+    struct metrics_reader *reader = context;
     struct table *table = &reader->table;
     struct launch *launch = &reader->launch;
     struct slice device = table_cell(table, reader->device),
@@ -198,21 +200,15 @@ static void claim_time(struct dispatch *dispatch, struct held_times *held)
 
 static void read_csv(struct page *page)
 {
+    static const struct table_form form = {is_header, read_header, read_row, NULL};
     struct metrics_reader reader = {0};
-    table_open(&reader.table, page, is_header);
     launch_init(&reader.launch, page);
-    while (table_next(&reader.table)) {
-        if (reader.table.at_header)
-            read_header(&reader);
-        else
-            read_row(&reader);
-    }
+    table_read(&reader.table, page, &form, &reader);
     while (launch_resume_next(&reader.launch)) {
         add_quotients(&reader.launch);
         claim_time(&reader.launch.now.dispatch, page->held);
     }
     launch_free(&reader.launch);
-    table_close(&reader.table);
     buffer_free(&reader.key);
     intern_free(&reader.keys);
 }

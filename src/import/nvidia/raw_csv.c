@@ -49,8 +49,9 @@ static bool is_in_capitals(struct slice title)
     return is_metric_name(title);
 }
 
-static void read_header(struct raw_reader *reader)
+static void read_header(void *context)
 {
+    struct raw_reader *reader = context;
     reader->leading = launch_columns_of(&reader->table);
     reader->titles.count = 0;
     struct buffer lowered = {0};
@@ -113,8 +114,9 @@ static void read_launch(struct raw_reader *reader)
     launch_end(launch);
 }
 
-static void read_row(struct raw_reader *reader)
+static void read_row(void *context)
 {
+    struct raw_reader *reader = context;
     struct table *table = &reader->table;
     bool is_whole = table_row_is_whole(table);
     bool is_units_row = reader->titles.count && table->rows.count > 1 &&
@@ -133,17 +135,11 @@ static void read_row(struct raw_reader *reader)
 
 static void read_page(struct page *page)
 {
+    static const struct table_form form = {is_header, read_header, read_row, NULL};
     struct raw_reader reader = {0};
-    table_open(&reader.table, page, is_header);
     launch_init(&reader.launch, page);
-    while (table_next(&reader.table)) {
-        if (reader.table.at_header)
-            read_header(&reader);
-        else
-            read_row(&reader);
-    }
+    table_read(&reader.table, page, &form, &reader);
     launch_free(&reader.launch);
-    table_close(&reader.table);
     intern_free(&reader.title_texts);
     VEC_FREE(&reader.titles);
     VEC_FREE(&reader.describing);

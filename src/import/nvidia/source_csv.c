@@ -150,7 +150,7 @@ static void bind_column(struct source_reader *reader, size_t index, const char *
              (struct value_column){index, sites_column(reader->sites, reader->kernel, name)});
 }
 
-static void read_header(struct source_reader *reader)
+static void read_columns(struct source_reader *reader)
 {
     enum { MOST_COLUMNS = 100 }; // a page has about thirty that sites keep
     const struct table *table = &reader->table;
@@ -168,6 +168,15 @@ static void read_header(struct source_reader *reader)
         else if (source_column_name(title, &reader->scratch))
             bind_column(reader, i, buffer_text(&reader->scratch));
     }
+}
+
+static void read_header(void *context)
+{
+    struct source_reader *reader = context;
+    if (is_caption(reader->table.rows.raw))
+        read_caption(reader);
+    else
+        read_columns(reader);
 }
 
 // The command line does not escape quotes in source text. No other cell has any, so the cells
@@ -254,8 +263,9 @@ static void read_line(struct source_reader *reader, uint32_t line)
     }
 }
 
-static void read_row(struct source_reader *reader)
+static void read_row(void *context)
 {
+    struct source_reader *reader = context;
     if (!reader->width || !split_row(reader)) {
         table_reject(&reader->table);
         return;
@@ -296,26 +306,18 @@ static void report_findings(struct source_reader *reader)
 
 static void read_page(struct page *page)
 {
+    static const struct table_form form = {is_header, read_header, read_row, NULL};
     struct sites *sites = &page->run->sites;
     struct source_reader reader = {.page = page,
                                    .sites = sites,
                                    .collected_before = intern_count(&sites->collected),
                                    .kernel = NO_ID,
                                    .place = {NO_ID, 0}};
-    table_open(&reader.table, page, is_header);
-    while (table_next(&reader.table)) {
-        if (!reader.table.at_header)
-            read_row(&reader);
-        else if (is_caption(reader.table.rows.raw))
-            read_caption(&reader);
-        else
-            read_header(&reader);
-    }
+    table_read(&reader.table, page, &form, &reader);
     end_launch(&reader);
     report_findings(&reader);
     if (page->has_sites && !page->run->devices.count)
         run_device(page->run, NO_NUMBER, "nvidia", NULL, NULL);
-    table_close(&reader.table);
     kernel_matcher_free(&reader.matcher);
     intern_free(&reader.unmatched_kernels);
     buffer_free(&reader.scratch);

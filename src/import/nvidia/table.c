@@ -65,12 +65,6 @@ void table_read_rewritten(struct page *page, struct buffer *csv, void (*read)(st
     buffer_free(csv);
 }
 
-void table_open(struct table *table, struct page *page, bool (*is_header)(struct slice line))
-{
-    *table = (struct table){.page = page, .is_header = is_header};
-    csv_rows_open(&table->rows, page->source, page->separator);
-}
-
 static bool starts_with_number(struct slice line)
 {
     slice_drop_prefix(&line, "\"");
@@ -86,28 +80,26 @@ static bool is_padding(const struct csv_rows *rows)
     return rows->count > 2 && !rows->unterminated;
 }
 
-bool table_next(struct table *table)
+void table_read(struct table *table, struct page *page, const struct table_form *form, void *reader)
 {
     struct csv_rows *rows = &table->rows;
-    while (!page_is_done(table->page) && csv_rows_next(rows) != CSV_END) {
-        table->page->line = rows->line;
-        if (table->is_end && table->is_end(rows->raw))
-            return false;
-        if (page_take_message(table->page, rows->raw) || is_padding(rows))
+    *table = (struct table){.page = page};
+    csv_rows_open(rows, page->source, page->separator);
+    while (!page_is_done(page) && csv_rows_next(rows) != CSV_END) {
+        page->line = rows->line;
+        if (page_take_message(page, rows->raw)) {
+            if (form->read_message)
+                form->read_message(reader);
+        } else if (is_padding(rows)) {
             continue;
-        table->at_header =
-            rows->count && !starts_with_number(rows->raw) && table->is_header(rows->raw);
-        if (table->at_header)
+        } else if (rows->count && !starts_with_number(rows->raw) && form->is_header(rows->raw)) {
             table->width = rows->count;
-        if (table->width)
-            return true;
+            form->read_header(reader);
+        } else if (table->width) {
+            form->read_row(reader);
+        }
     }
-    return false;
-}
-
-void table_close(struct table *table)
-{
-    csv_rows_close(&table->rows);
+    csv_rows_close(rows);
 }
 
 size_t table_column(const struct table *table, const char *pattern)

@@ -19,17 +19,20 @@ void table_read_rewritten(struct page *page, struct buffer *csv, void (*read)(st
 struct table {
     struct page *page;
     struct csv_rows rows;
-    bool (*is_header)(struct slice line);
-    bool (*is_end)(struct slice line); // or NULL; a line after which no row is wanted
-    size_t width;                      // of the latest header; 0 before the first
-    bool at_header;
+    size_t width; // of the latest header; 0 before the first
 };
 
-void table_open(struct table *table, struct page *page, bool (*is_header)(struct slice line));
-// Moves to the next header or later line, passing over the profiler's messages. A line with stray
-// quotes has no cells.
-bool table_next(struct table *table);
-void table_close(struct table *table);
+struct table_form {
+    bool (*is_header)(struct slice line);
+    void (*read_header)(void *reader);
+    // Gets every other line after the first header. One with stray quotes has no cells.
+    void (*read_row)(void *reader);
+    void (*read_message)(void *reader); // or NULL; gets the profiler's own lines
+};
+
+// Reads the page to its end. During each call to the form, `table` is at the line in question.
+void table_read(struct table *table, struct page *page, const struct table_form *form,
+                void *reader);
 
 // At a header: the first column that matches the pattern, or NO_COLUMN.
 size_t table_column(const struct table *table, const char *pattern);

@@ -9,6 +9,7 @@ struct summary_reader {
     struct table table;
     struct launch launch;
     bool lists_kernels; // the table in hand; others list API calls, ranges or copies
+    bool is_among_host_tables;
     size_t type, name, grid, block;
     struct measure total, count, least, most;
     double kernels_ns, copies_ns;
@@ -33,12 +34,14 @@ static struct slice find_csv(struct slice head)
     return find_line(head, "(%)", is_kernel_header);
 }
 
-static void read_header(struct summary_reader *reader)
+static void read_header(void *context)
 {
+    struct summary_reader *reader = context;
     const struct table *table = &reader->table;
     // nsys may print the same kernels again in a later table.
-    reader->lists_kernels = is_kernel_header(table->rows.raw) &&
-                            (!(reader->kernels_ns > 0) || table_column(table, "Type") != NO_COLUMN);
+    bool is_repeat = reader->kernels_ns > 0 && table_column(table, "Instances") != NO_COLUMN;
+    reader->lists_kernels =
+        is_kernel_header(table->rows.raw) && !is_repeat && !reader->is_among_host_tables;
     reader->type = measure_of(table, "Type", "Category", NULL).column;
     reader->name = measure_of(table, "Name", "Operation", NULL).column;
     reader->grid = table_column(table, "GridXYZ");
@@ -80,9 +83,12 @@ static void add_kernel(struct summary_reader *reader, struct slice name, struct 
         hold(launch);
 }
 
-static void read_row(struct summary_reader *reader)
+static void read_row(void *context)
 {
+    struct summary_reader *reader = context;
     struct table *table = &reader->table;
+    if (!reader->lists_kernels)
+        return;
     if (!table_row_is_whole(table)) {
         table_reject(table);
         return;
@@ -107,26 +113,30 @@ static void read_row(struct summary_reader *reader)
         add_kernel(reader, name, total, (double)count);
 }
 
-// nvprof before CUDA 9 has no Type column, and announces its tables of host calls instead.
-static bool announces_host_table(struct slice line)
+// nvprof before CUDA 9 has no Type column, and announces its tables of host calls instead. They
+// last until the next process's result.
+static bool leads_to_host_tables(struct slice message, bool is_among_them)
 {
-    return slice_matches(line, "==*== API calls:*") || slice_matches(line, "==*== NVTX result:*");
+    return slice_matches(message, "==*== API calls:*") ||
+           slice_matches(message, "==*== NVTX result:*") ||
+           (is_among_them && !slice_matches(message, "==*== Profiling result:*"));
+}
+
+static void read_message(void *context)
+{
+    struct summary_reader *reader = context;
+    reader->is_among_host_tables =
+        leads_to_host_tables(reader->table.rows.raw, reader->is_among_host_tables);
+    reader->lists_kernels &= !reader->is_among_host_tables;
 }
 
 static void read_csv(struct page *page)
 {
+    static const struct table_form form = {is_any_header, read_header, read_row, read_message};
     struct summary_reader reader = {0};
-    table_open(&reader.table, page, is_any_header);
-    reader.table.is_end = announces_host_table;
     launch_init(&reader.launch, page);
-    while (table_next(&reader.table)) {
-        if (reader.table.at_header)
-            read_header(&reader);
-        else if (reader.lists_kernels)
-            read_row(&reader);
-    }
+    table_read(&reader.table, page, &form, &reader);
     launch_free(&reader.launch);
-    table_close(&reader.table);
     if (reader.copies_ns > 0)
         diagnostic_set_fix(
             &page->run->diagnostics,
@@ -202,7 +212,7 @@ static void read_text(struct page *page)
     struct ruler ruler;
     for (struct slice line; source_take_line(page->source, &line); buffer_add_char(&csv, '\n')) {
         if (page_take_message(page, line)) {
-            state = announces_host_table(line) ? PAST_KERNELS : OUTSIDE;
+            state = leads_to_host_tables(line, state == PAST_KERNELS) ? PAST_KERNELS : OUTSIDE;
         } else if (state == OUTSIDE && is_nvprof_titles(line)) {
             buffer_add(&csv, "Type,Time(%),Time,Calls,Avg,Min,Max,Name");
             state = IN_NVPROF;

@@ -139,6 +139,25 @@ TEST(traces_give_events)
     }
 }
 
+TEST(each_process_has_a_summary)
+{
+    static const char *const processes[] = {
+        "==1== Profiling "
+        "result:\nTime(%),Time,Calls,Avg,Min,Max,Name\n%,ms,,ms,ms,ms,\n100,2,1,2,2,2,f()\n"
+        "==1== API "
+        "calls:\nTime(%),Time,Calls,Avg,Min,Max,Name\n%,ms,,ms,ms,ms,\n100,9,1,9,9,9,cudaFree\n",
+        "==1== Profiling result:\nTime(%) Time Calls Avg Min Max Name\n100% 2ms 1 2ms 2ms 2ms f()\n"
+        "==1== NVTX result:\n==1== Range \"step\"\nTime(%) Time Calls Avg Min Max Name\n100% 9ms 1 "
+        "9ms 9ms 9ms step\n"};
+    for (size_t i = 0; i < COUNT_OF(processes); i++) {
+        struct capture *capture = import_text(format_text("%s%s", processes[i], processes[i]));
+        assert_int_equal(capture->dispatches.count, 2);
+        assert_string_equal(capture_kernel_name(capture, 1), "f()");
+        assert_near(capture->dispatches.items[1].dispatch.duration_ns, 2e6, 0);
+        capture_free(capture);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +165,7 @@ int main(void)
         cmocka_unit_test(metrics_get_the_names_of_nsight_compute),
         cmocka_unit_test(a_summary_times_the_metrics),
         cmocka_unit_test(traces_give_events),
+        cmocka_unit_test(each_process_has_a_summary),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
