@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "import/ncu_rep/message.h"
 #include "import/ncu_rep/report.h"
+#include "import/nvidia/metric_title.h"
 
 // Field numbers; 0 where a kind of result has no such field.
 static const struct result_layout {

@@ -7,7 +7,7 @@ static bool is_id_row(struct slice line)
 {
     char separator = csv_guess_separator(line);
     struct slice first = slice_take_until(&line, separator),
-                 second = slice_take_until(&line, separator);
+                 second = slice_trim(slice_take_until(&line, separator));
     if (slice_drop_prefix(&second, "\""))
         slice_drop_suffix(&second, "\"");
     return header_has(first, "ID") && whole_number(second) != NO_NUMBER;

@@ -3,7 +3,8 @@
 #include <ctype.h>
 
 #include "base/memory.h"
-#include "import/nvidia/launch.h"
+#include "import/nvidia/metric_title.h"
+#include "import/nvidia/units.h"
 
 // Labels that mean one thing wherever they stand. Those that begin "SOL" are from before 2021.2.
 static const struct {

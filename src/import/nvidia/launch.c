@@ -88,15 +88,15 @@ void launch_set_shape(struct launch *launch, struct slice grid, struct slice blo
 
 void launch_set_device(struct launch *launch, struct slice index, struct slice capability)
 {
-    int64_t number, major, minor = 0;
-    if (parse_integer(index, &number))
+    static const struct number_style no_style = {0};
+    int64_t number = whole_number(index);
+    if (number != NO_NUMBER)
         launch->now.roles[ROLE_DEVICE_INDEX] = (double)number;
     // A spreadsheet turns 9.0 into 9, and 8.6 into 8,6.
-    char mark = slice_find(capability, ",") ? ',' : '.';
-    if (parse_integer(slice_take_until(&capability, mark), &major) &&
-        (!capability.length || parse_integer(slice_first(capability, 1), &minor))) {
-        launch->now.roles[ROLE_MAJOR] = (double)major;
-        launch->now.roles[ROLE_MINOR] = (double)minor;
+    struct styled_number version;
+    if (number_style_parse(&no_style, capability, &version)) {
+        launch->now.roles[ROLE_MAJOR] = floor(version.value);
+        launch->now.roles[ROLE_MINOR] = fmod(round(10 * version.value), 10);
     }
 }
 
@@ -111,12 +111,6 @@ void launch_add_range(struct launch *launch, struct slice name)
     if (launch->now.ranges.length)
         buffer_add_char(&launch->now.ranges, '\n');
     utf8_add_valid(&launch->now.ranges, name);
-}
-
-bool is_metric_name(struct slice title)
-{
-    return slice_find(title, "_") && !slice_find(title, " ") &&
-           !slice_starts_with(title, "breakdown:") && !slice_starts_with(title, "group:");
 }
 
 uint32_t launch_metric(struct launch *launch, struct slice name, const struct unit *unit)

@@ -75,8 +75,6 @@ void launch_name_device(struct launch *launch, struct slice title);
 // Adds an NVTX range inside those added before.
 void launch_add_range(struct launch *launch, struct slice name);
 
-// Whether a title is a metric's name, as opposed to a label or a list of other metrics.
-bool is_metric_name(struct slice title);
 // The metric's id in this file.
 uint32_t launch_metric(struct launch *launch, struct slice name, const struct unit *unit);
 void launch_read_value(struct launch *launch, uint32_t metric, struct slice cell, double scale);

@@ -15,7 +15,8 @@ struct measure measure_of(const struct table *table, const char *title, ...)
             struct slice unit = unit_take_from_title(&name, "()");
             // nsys, unlike nvprof, means a million by MB.
             if (slice_is_ignoring_case(name, title) && !slice_is(unit, "%"))
-                measure = (struct measure){i, slice_is(unit, "MB") ? 1e6 : unit_of(unit).scale};
+                measure = (struct measure){
+                    i, slice_is_ignoring_case(unit, "MB") ? 1e6 : unit_of(unit).scale};
         }
     }
     va_end(titles);

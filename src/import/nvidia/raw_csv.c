@@ -1,10 +1,8 @@
 // The raw page as CSV: a row for each launch and a column for each metric. The command line puts
 // the units in a second row, and the GUI in the titles.
-#include <ctype.h>
-
 #include "import/nvidia/forms.h"
-#include "import/nvidia/labels.h"
 #include "import/nvidia/launch_columns.h"
+#include "import/nvidia/metric_title.h"
 
 struct metric_column {
     size_t column;
@@ -28,8 +26,9 @@ static bool is_header(struct slice line)
     bool has_id = header_has(line, "ID");
     // A caption such as `"Kernel Name","a__b(int)"` on the source page is no header.
     bool has_metric =
-        (has_kernel || has_id) && (header_has(line, "*__*.sum*") || header_has(line, "*__*.avg*") ||
-                                   (has_id && has_kernel && header_has(line, "*__*")));
+        (has_kernel || has_id) &&
+        (header_has(line, "*__*.sum*") || header_has(line, "*__*.avg*") ||
+         (has_id && has_kernel && (header_has(line, "*__*") || header_has(line, "* *.sum*"))));
     return (has_metric || (has_kernel && header_has(line, "Process ID"))) &&
            !header_has(line, "Metric Name");
 }
@@ -40,48 +39,35 @@ static struct slice find(struct slice head)
     return header.length ? header : find_line(head, "ID", is_header);
 }
 
-// A metric's name that a script has changed; ncu writes at least its end in lower case.
-static bool is_in_capitals(struct slice title)
-{
-    for (size_t i = 0; i < title.length; i++)
-        if (islower((unsigned char)title.text[i]))
-            return false;
-    return is_metric_name(title);
-}
-
 static void read_header(void *context)
 {
     struct raw_reader *reader = context;
     reader->leading = launch_columns_of(&reader->table);
     reader->titles.count = 0;
-    struct buffer lowered = {0};
-    for (size_t i = 0; i < reader->table.width; i++) {
-        struct slice title = slice_trim(table_cell(&reader->table, i));
-        if (is_in_capitals(title)) {
-            buffer_truncate(&lowered, 0);
-            add_snake_case(&lowered, title);
-            title = buffer_slice(&lowered);
-        }
-        VEC_PUSH(&reader->titles, intern_add(&reader->title_texts, title));
-    }
-    buffer_free(&lowered);
+    for (size_t i = 0; i < reader->table.width; i++)
+        VEC_PUSH(&reader->titles,
+                 intern_add(&reader->title_texts, slice_trim(table_cell(&reader->table, i))));
 }
 
 static void bind_metrics(struct raw_reader *reader, bool at_units_row)
 {
     reader->describing.count = reader->measuring.count = reader->devices_asked = 0;
+    struct buffer restored = {0};
     for (size_t i = 0; i < reader->titles.count; i++) {
         struct slice name = reader->title_texts.keys.items[reader->titles.items[i]];
         struct slice in_title = unit_take_from_title(&name, "[]");
+        name = metric_title_restore(name, &restored);
         if (!is_metric_name(name))
             continue;
-        struct unit unit = unit_of(at_units_row ? table_cell(&reader->table, i) : in_title);
+        struct unit unit =
+            unit_of(at_units_row && !in_title.length ? table_cell(&reader->table, i) : in_title);
         struct metric_column column = {i, launch_metric(&reader->launch, name, &unit), unit.scale};
         if (reader->launch.metrics.items[column.metric].role != ROLE_NONE)
             VEC_PUSH(&reader->describing, column);
         else
             VEC_PUSH(&reader->measuring, column);
     }
+    buffer_free(&restored);
     reader->titles.count = 0;
     struct page *page = reader->table.page;
     if (!reader->describing.count && !reader->measuring.count)

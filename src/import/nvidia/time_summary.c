@@ -17,8 +17,7 @@ struct summary_reader {
 
 static bool is_any_header(struct slice line)
 {
-    return slice_find(line, "Time") &&
-           (header_has(line, "Time(%)") || header_has(line, "Time (%)"));
+    return slice_find(line, "(%)") && (header_has(line, "Time(%)") || header_has(line, "Time (%)"));
 }
 
 static bool is_kernel_header(struct slice line)
@@ -103,6 +102,9 @@ static void read_row(void *context)
     if (type.length && !slice_is(type, "GPU activities") && !slice_is(type, "CUDA_KERNEL") &&
         !slice_is(type, "MEMORY_OPER"))
         return;
+    // Times in nanoseconds are whole, so only the other columns show which mark is the decimal one.
+    for (size_t i = 0; table->page->is_rehearsal && i < table->width; i++)
+        number_style_learn(&table->page->style, table_cell(table, i));
     struct styled_number total = measure_read(&reader->total, table);
     int64_t count = whole_number(table_cell(table, reader->count.column));
     if (!(total.value >= 0) || count < 1 || !name.length)

@@ -16,19 +16,21 @@ static const struct factor times[] = {
 };
 
 // nvprof's sizes, unlike Nsight Compute's, go up in powers of 1024.
-static const struct factor binary_sizes[] = {
-    {"B", 1}, {"KB", 0x1p10}, {"MB", 0x1p20}, {"GB", 0x1p30}, {"TB", 0x1p40}};
+static const struct factor binary_sizes[] = {{"B", 1},        {"KB", 0x1p10}, {"MB", 0x1p20},
+                                             {"GB", 0x1p30},  {"TB", 0x1p40}, {"KiB", 0x1p10},
+                                             {"MiB", 0x1p20}, {"GiB", 0x1p30}};
 
-static const struct factor prefixes[] = {{"K", 1e3}, {"k", 1e3},  {"M", 1e6},
-                                         {"G", 1e9}, {"T", 1e12}, {"P", 1e15}};
+static const struct factor prefixes[] = {
+    {"K", 1e3}, {"M", 1e6}, {"G", 1e9}, {"T", 1e12}, {"P", 1e15}};
 
 static const char *const prefixed[] = {"byte", "hz",     "cycle",  "inst",
                                        "warp", "sector", "thread", "request"};
 
+// No unit has the prefix milli but that of time, so case says nothing, and a script may change it.
 static double find_factor(const struct factor *factors, size_t count, struct slice name)
 {
     for (size_t i = 0; i < count; i++)
-        if (slice_is(name, factors[i].name))
+        if (slice_is_ignoring_case(name, factors[i].name))
             return factors[i].scale;
     return 0;
 }

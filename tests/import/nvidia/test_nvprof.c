@@ -71,6 +71,8 @@ TEST(summaries_give_only_kernels)
         "Processing [a.sqlite]...\nTime (%),Total Time (us),Instances,Avg (us),Min (us),Max "
         "(us),Name\n"
         "100.0,1200,4,300.0,250,350,\"f(int, int)\"\n",
+        "TIME (%);TOTAL TIME (US);INSTANCES;AVG (NS);MIN (NS);MAX (NS);NAME\n"
+        "100,0;1.200;4;300.000,0;250.000;350.000;f(int, int)\n",
         " ** CUDA GPU Kernel Summary (cuda_gpu_kern_sum):\n\n"
         " Time (%)  Total Time (ns)  Instances  Avg (ns)   Min (ns)  Max (ns)     Name\n"
         " --------  ---------------  ---------  ---------  --------  --------  -----------\n"

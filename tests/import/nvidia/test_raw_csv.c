@@ -175,6 +175,45 @@ TEST(a_file_with_no_launch_says_why)
     capture_free(capture);
 }
 
+TEST(respelled_titles_name_the_same_metrics)
+{
+    static const char *const headers[] = {
+        "ID,Function "
+        "Name,device__attribute_display_name,device__attribute_compute_capability_major,device__"
+        "attribute_compute_capability_minor,gpu__time_duration.sum [us],dram__bytes_read.sum "
+        "[Mbyte],memory_l1_wavefronts_shared",
+        "ID,FUNCTION "
+        "NAME,DEVICE__ATTRIBUTE_DISPLAY_NAME,DEVICE__ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,DEVICE__"
+        "ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,GPU__TIME_DURATION.SUM [US],DRAM__BYTES_READ.SUM "
+        "[MBYTE],MEMORY_L1_WAVEFRONTS_SHARED",
+        "id,function name,device attribute display name,device attribute compute capability "
+        "major,device attribute compute capability minor,gpu  time duration.sum [us],dram bytes "
+        "read.sum [mbyte],memory l1 wavefronts shared",
+        "Id,Function Name,Device Attribute Display "
+        "Name,Device__Attribute_Compute_Capability_Major,Device Attribute Compute Capability "
+        "Minor,Gpu Time Duration.Sum [Us],Dram Bytes Read.Sum [Mbyte],Memory L1 Wavefronts Shared"};
+    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+        struct capture *capture =
+            import_text(format_text("%s\n,,,,,,,\n0,f,NVIDIA H200,9,0,2.5,1.5,7\n", headers[i]));
+        assert_int_equal(capture->run.diagnostics.list.count, 0);
+        assert_string_equal(capture->run.devices.items[0].name, "NVIDIA H200");
+        assert_string_equal(capture->run.devices.items[0].arch, "sm_90");
+        assert_near(capture->dispatches.items[0].dispatch.duration_ns, 2500, 0);
+        assert_near(capture_value(capture, 0, "dram__bytes_read.sum"), 1.5e6, 0);
+        assert_near(capture_value(capture, 0, "memory_l1_wavefronts_shared"), 7, 0);
+        capture_free(capture);
+    }
+}
+
+TEST(a_spreadsheet_may_have_formatted_the_device)
+{
+    struct capture *capture =
+        import_text("ID,Kernel Name,Device,CC,a__b.sum\n0,f,1.0,1.20E+01,1\n");
+    assert_int_equal(capture->run.devices.items[0].number, 1);
+    assert_string_equal(capture->run.devices.items[0].arch, "sm_120");
+    capture_free(capture);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -188,6 +227,8 @@ int main(void)
         cmocka_unit_test(reads_nvtx_ranges_outermost_first),
         cmocka_unit_test(nothing_is_lost_in_silence),
         cmocka_unit_test(a_file_with_no_launch_says_why),
+        cmocka_unit_test(respelled_titles_name_the_same_metrics),
+        cmocka_unit_test(a_spreadsheet_may_have_formatted_the_device),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
