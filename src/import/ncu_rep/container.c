@@ -189,6 +189,7 @@ static void read_files(struct run *run, struct input *inputs, size_t count)
             .set = &set,
             .page = {.run = run,
                      .process = NO_NUMBER,
+                     .rank = NO_NUMBER,
                      .source = input_open(&inputs[i], run),
                      .path = inputs[i].path,
                      .has_several_processes = inputs[0].argument != inputs[count - 1].argument}};

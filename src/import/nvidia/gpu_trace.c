@@ -33,6 +33,7 @@ static const char *const titles[QUANTITY_COUNT][2] = {
 struct trace_reader {
     struct table table;
     struct run *run;
+    int64_t process;
     struct measure quantities[QUANTITY_COUNT];
     size_t name, device, stream, thread, correlation, source_memory, target_memory;
     struct buffer text;
@@ -89,7 +90,8 @@ static uint32_t lane_of(struct trace_reader *reader)
     }
     int64_t number =
         whole_number(table_cell(table, device == NO_ID ? reader->thread : reader->stream));
-    return trace_lane(&reader->run->trace, NO_NUMBER, number == NO_NUMBER ? 0 : number, device);
+    return trace_lane(&reader->run->trace, reader->process, number == NO_NUMBER ? 0 : number,
+                      device);
 }
 
 static uint8_t copy_flags(const struct trace_reader *reader, struct slice name)
@@ -181,7 +183,9 @@ static void read_row(void *context)
 static void read_page(struct page *page)
 {
     static const struct table_form form = {is_header, read_header, read_row, NULL};
-    struct trace_reader reader = {.run = page->run};
+    struct trace_reader reader = {.run = page->run, .process = NO_NUMBER};
+    if (page->rank != NO_NUMBER)
+        reader.process = trace_add_process(&page->run->trace, page->rank, NO_NUMBER, page->path);
     table_read(&reader.table, page, &form, &reader);
     buffer_free(&reader.text);
 }

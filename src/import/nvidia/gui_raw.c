@@ -54,9 +54,8 @@ static void read_page(struct page *page)
         buffer_free(column);
     }
     VEC_FREE(&turner.columns);
+    page->is_rearranged = true;
     table_read_rewritten(page, &csv, raw_csv_form.read);
-    // Those were lines of the turned table.
-    page->unreadable_cells.line = page->guessed_cells.line = page->untimed_launches.line = 0;
 }
 
 const struct printed_form gui_raw_form = {"Nsight Compute GUI raw CSV", FORM_LAUNCHES, find,

@@ -41,7 +41,9 @@ void launch_begin(struct launch *launch, struct slice kernel, int64_t id, int64_
     if (page->process == NO_NUMBER)
         page->process = page->run->reading.process = process;
     page->has_several_processes |= process != NO_NUMBER && process != page->process;
-    if (page->has_several_processes)
+    if (page->rank != NO_NUMBER)
+        launch->now.dispatch.rank = page->rank;
+    else if (page->has_several_processes)
         launch->now.dispatch.rank = process;
     for (size_t i = 0; i < ROLE_NONE; i++)
         launch->now.roles[i] = NAN;

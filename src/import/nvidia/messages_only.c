@@ -18,9 +18,17 @@ static bool is_source_text_header(struct slice line)
            slice_starts_with(slice_trim(line), "Source  ");
 }
 
+// No other form took this table, so something unknown was added to its lines.
+static bool is_changed_titles(struct slice line)
+{
+    return slice_matches(slice_trim(line), "*Metric Name *Metric Unit *Metric Value");
+}
+
 static struct slice find(struct slice head)
 {
     struct slice header = find_line(head, "Source  ", is_source_text_header);
+    if (!header.length)
+        header = find_line(head, "Metric Unit", is_changed_titles);
     return header.length ? header : find_line(head, "==", is_message);
 }
 
@@ -32,6 +40,8 @@ static void read_page(struct page *page)
             lacks_line_table = true;
         else if (is_source_text_header(line))
             is_source_text = true;
+        else if (is_changed_titles(line))
+            page->has_table = true;
         else
             page_take_message(page, line);
     }

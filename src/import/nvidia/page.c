@@ -156,7 +156,15 @@ static void report_outcome(struct page *page, enum severity if_empty)
     report_messages(page, &page->errors, is_empty ? if_empty : SEVERITY_WARNING, "profiler_error",
                     "reported");
     report_messages(page, &page->warnings, SEVERITY_NOTE, "profiler_warning", "warned");
-    if (is_empty && !intern_count(&page->errors) && !source_failed(page->source))
+    bool needs_reason = is_empty && !intern_count(&page->errors) && !source_failed(page->source);
+    if (needs_reason && page->has_table)
+        diagnostic_set_fix(
+            diagnostics,
+            diagnose(diagnostics, if_empty, "no_dispatches", page->path, 0,
+                     "has the profiler's table, but no kernel launch can be read from it: its rows "
+                     "are missing, or its lines were changed"),
+            "give the output as the profiler wrote it (--log-file), or its report (-o)");
+    else if (needs_reason)
         diagnostic_set_fix(
             diagnostics,
             diagnose(diagnostics, if_empty, "no_dispatches", page->path, 0,

@@ -23,11 +23,13 @@ struct page {
     struct run *run;
     struct source *source;
     const char *path;
-    uint64_t line;
+    uint64_t line;      // or 0
+    bool is_rearranged; // the source's lines are not those of the file
     char separator;
+    int64_t rank; // of the part in hand, in a log with the tables of several; else NO_NUMBER
 
     // The start of each file is first read into a scratch run, to learn these.
-    bool is_rehearsal;
+    bool is_rehearsal, was_rehearsed;
     struct number_style style;
     bool has_several_processes, has_scattered_rows;
     int64_t process; // the first, or NO_NUMBER
@@ -35,7 +37,7 @@ struct page {
 
     struct held_times *held; // or NULL if no input will ask for them
 
-    bool has_counters, has_sites;
+    bool has_table, has_counters, has_sites;
     bool is_explained; // a diagnostic says why the file gave no launch, or it is not meant to
 
     uint64_t cells, launches;
@@ -52,6 +54,11 @@ struct printed_form {
     struct slice (*find)(struct slice head);
     void (*read)(struct page *page);
 };
+
+static inline void page_set_line(struct page *page, uint64_t line)
+{
+    page->line = page->is_rearranged ? 0 : line;
+}
 
 // NaN for a cell that holds no number. If one was `expected` and the cell does not say that it is
 // missing, that is reported.

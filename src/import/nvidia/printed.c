@@ -2,32 +2,14 @@
 #include "base/memory.h"
 #include "import/importer.h"
 #include "import/nvidia/forms.h"
+#include "import/nvidia/log.h"
 #include "read/csv_rows.h"
-
-// In the order of reading: the richer form of a capture first, and launches before their source.
-static const struct printed_form *const forms[] = {
-    &raw_csv_form,           &gui_raw_form,        &raw_text_form,
-    &details_csv_form,       &details_text_form,   &time_summary_form,
-    &time_summary_text_form, &nvprof_metrics_form, &nvprof_metrics_text_form,
-    &gpu_trace_form,         &sampled_source_form, &unsampled_source_form,
-    &messages_form,
-};
-
-// An index in `forms`, or their count.
-static size_t form_of(struct slice head, struct slice *proof)
-{
-    size_t form = 0;
-    while (form < COUNT_OF(forms) && !(*proof = forms[form]->find(head)).length)
-        form++;
-    return form;
-}
 
 static bool probe(const struct input *input)
 {
-    struct slice proof;
     // Every form is text; this spares the search in binary files.
     return !memchr(input->head.text, '\0', slice_first(input->head, 64).length) &&
-           form_of(input->head, &proof) < COUNT_OF(forms);
+           recognise(input->head).form < FORM_COUNT;
 }
 
 static void rehearse(struct page *page, const struct printed_form *form, struct slice head)
@@ -43,6 +25,7 @@ static void rehearse(struct page *page, const struct printed_form *form, struct 
     rehearsal.source = source_open_memory(page->path, head, &scratch.diagnostics);
     if (rehearsal.source)
         form->read(&rehearsal);
+    page->was_rehearsed = true;
     page->style = rehearsal.style;
     page->has_several_processes = rehearsal.has_several_processes;
     page->has_scattered_rows = rehearsal.has_scattered_rows;
@@ -53,32 +36,69 @@ static void rehearse(struct page *page, const struct printed_form *form, struct 
     run_free(&scratch);
 }
 
-static void read_file(struct run *run, struct input *input, const struct printed_form *form,
-                      struct held_times *held)
+// Reads the page's source. The first table in a file tells how all of the file is written.
+static void read_form(struct page *page, struct recognition found)
+{
+    const struct printed_form *form = printed_forms[found.form];
+    if (form->kind != FORM_MESSAGES) {
+        page->separator = csv_guess_separator(found.proof);
+        page->has_table = true;
+        if (!page->was_rehearsed) {
+            page->style.never_three_decimals = slice_starts_with(found.proof, "\"");
+            rehearse(page, form, source_peek(page->source, PROBE_BYTES));
+        }
+    }
+    form->read(page);
+}
+
+static void read_log(struct page *page)
+{
+    struct source *original = page->source;
+    struct log log = {0};
+    log_read(&log, original);
+    size_t tables = 0;
+    VEC_EACH (part, &log.parts)
+        tables += form_is_table(recognise_plain(buffer_slice(&part->text)).form);
+    page->is_rearranged = log.parts.count > 1;
+    VEC_EACH (part, &log.parts) {
+        struct recognition found = recognise_plain(buffer_slice(&part->text));
+        if (found.form == FORM_COUNT)
+            continue;
+        page->rank = tables > 1 ? part->rank : NO_NUMBER;
+        page->source =
+            source_open_memory(page->path, buffer_slice(&part->text), &page->run->diagnostics);
+        read_form(page, found);
+        source_close(page->source);
+    }
+    page->source = original;
+    log_free(&log);
+}
+
+static void read_file(struct run *run, struct input *input, struct held_times *held)
 {
     struct page page = {.run = run,
                         .held = held,
                         .source = input_open(input, run),
                         .path = input->path,
-                        .process = NO_NUMBER};
+                        .process = NO_NUMBER,
+                        .rank = NO_NUMBER};
     if (!page.source)
         return;
-    struct slice head = source_peek(page.source, PROBE_BYTES), proof = form->find(head);
-    page.separator = csv_guess_separator(proof);
-    page.style.never_three_decimals = slice_starts_with(proof, "\"");
-    if (form->kind != FORM_MESSAGES)
-        rehearse(&page, form, head);
-    form->read(&page);
+    struct recognition found = recognise(source_peek(page.source, PROBE_BYTES));
+    if (found.is_log)
+        read_log(&page);
+    else if (found.form < FORM_COUNT) // else the file has changed since it was probed
+        read_form(&page, found);
     struct run_input *noted = run_note_input(run, input->path, NULL);
-    noted->format = form->name;
+    if (found.form < FORM_COUNT)
+        noted->format = printed_forms[found.form]->name;
     noted->has_counters = page.has_counters;
     noted->has_sites = page.has_sites;
     // A log found beside a profile, or given with one, must not stop the analysis.
     bool is_alone = run->inputs.count == 1;
-    page_finish(&page, is_alone ? SEVERITY_ERROR
-                       : form->kind == FORM_MESSAGES && !intern_count(&page.errors)
-                           ? SEVERITY_NOTE
-                           : SEVERITY_WARNING);
+    page_finish(&page, is_alone                                         ? SEVERITY_ERROR
+                       : !page.has_table && !intern_count(&page.errors) ? SEVERITY_NOTE
+                                                                        : SEVERITY_WARNING);
     source_close(page.source);
 }
 
@@ -88,9 +108,8 @@ static size_t classify(struct run *run, struct input *input)
     struct source *source =
         is_pipe ? input->open_source : source_open(input->path, &run->diagnostics, NULL);
     if (!source)
-        return COUNT_OF(forms);
-    struct slice proof;
-    size_t form = form_of(source_peek(source, PROBE_BYTES), &proof);
+        return FORM_COUNT;
+    size_t form = recognise(source_peek(source, PROBE_BYTES)).form;
     if (!is_pipe)
         source_close(source);
     return form;
@@ -118,12 +137,12 @@ static void read_files(struct run *run, struct input *inputs, size_t count)
     for (size_t i = 0; i < count; i++) {
         input_forms[i] = classify(run, &inputs[i]);
         wants_times |=
-            input_forms[i] < COUNT_OF(forms) && forms[input_forms[i]]->kind == FORM_UNTIMED;
+            input_forms[i] < FORM_COUNT && printed_forms[input_forms[i]]->kind == FORM_UNTIMED;
     }
-    for (size_t form = 0; form < COUNT_OF(forms); form++)
+    for (size_t form = 0; form < FORM_COUNT; form++)
         for (size_t i = 0; i < count; i++)
             if (input_forms[i] == form && !diagnostics_count(&run->diagnostics, SEVERITY_ERROR))
-                read_file(run, &inputs[i], forms[form], wants_times ? &held : NULL);
+                read_file(run, &inputs[i], wants_times ? &held : NULL);
     add_unclaimed(run, &held);
     free(input_forms);
 }

@@ -86,7 +86,7 @@ void table_read(struct table *table, struct page *page, const struct table_form 
     *table = (struct table){.page = page};
     csv_rows_open(rows, page->source, page->separator);
     while (!page_is_done(page) && csv_rows_next(rows) != CSV_END) {
-        page->line = rows->line;
+        page_set_line(page, rows->line);
         if (page_take_message(page, rows->raw)) {
             if (form->read_message)
                 form->read_message(reader);

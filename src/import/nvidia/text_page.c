@@ -280,9 +280,9 @@ static void read_page(struct page *page)
     struct text_reader reader = {.page = page, .process = NO_NUMBER};
     launch_init(&reader.details.launch, page);
     page->style.never_three_decimals = true;
-    uint64_t start = 0;
+    uint64_t start = source_offset(page->source), number = 0;
     for (struct slice line; !page_is_done(page) && source_take_line(page->source, &line);) {
-        page->line++;
+        page_set_line(page, ++number);
         read_line(&reader, line, source_offset(page->source) - start == line.length);
         start = source_offset(page->source);
     }
