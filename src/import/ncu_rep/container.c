@@ -35,8 +35,16 @@ static enum progress take_message(struct source *source, uint64_t end, struct sl
     uint64_t length;
     if (!take_little_endian(&window, LENGTH_BYTES, &length))
         return CUT_OFF;
-    if (length > LIMIT_MESSAGE_BYTES || source_offset(source) + LENGTH_BYTES + length > end)
+    if (source_offset(source) + LENGTH_BYTES + length > end)
         return DAMAGED;
+    if (length > LIMIT_MESSAGE_BYTES) {
+        // Most junk reads as such a length, so it is believed only where its block's size agrees.
+        if (end != UINT64_MAX)
+            source_fail(source, "limit_exceeded", 0,
+                        "the message at byte %" PRIu64 " is longer than %zu MiB",
+                        source_offset(source), LIMIT_MESSAGE_BYTES >> 20);
+        return DAMAGED;
+    }
     window = source_peek(source, LENGTH_BYTES + (size_t)length);
     *message = slice_first(slice_after(window, LENGTH_BYTES), (size_t)length);
     if (message->length < length)

@@ -1,5 +1,6 @@
 // Reports that we write: old, odd, damaged and cut off.
 #include "analyze/source/blame.h"
+#include "base/limits.h"
 #include "support/capture.h"
 #include "support/perfetto_writer.h"
 #include "support/site_sums.h"
@@ -169,6 +170,17 @@ TEST(a_damaged_cubin_costs_only_lines)
     buffer_free(&report);
 }
 
+TEST(a_message_past_the_limit_is_not_called_damaged)
+{
+    uint32_t length = LIMIT_MESSAGE_BYTES + 1;
+    struct slice header = framed(PB_JOIN(pb_varint(2, 1), pb_varint(5, sizeof length + length)));
+    struct capture *capture = import(PB_JOIN(START, timed(1, 100), header, KEY_OF(length)));
+    assert_false(capture->succeeded);
+    assert_contains(capture_message(capture, "limit_exceeded"), "longer than 1024 MiB");
+    assert_null(capture_message(capture, "malformed"));
+    capture_free(capture);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -179,6 +191,7 @@ int main(void)
         cmocka_unit_test(damage_and_emptiness_are_named),
         cmocka_unit_test(a_directory_holds_one_report_but_ranks_may_be_named),
         cmocka_unit_test(a_damaged_cubin_costs_only_lines),
+        cmocka_unit_test(a_message_past_the_limit_is_not_called_damaged),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
