@@ -111,28 +111,36 @@ static int compare_lines(const void *a, const void *b)
     return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-// False if the file cannot be read or has too few lines to be the one that was compiled.
+// Sets no text, and is false, if the file cannot be read or has too few lines to be the one that
+// was compiled.
 static bool read_lines(struct sites *sites, uint32_t id, struct wanted_file *file)
 {
     struct diagnostics ignored = {0};
     struct source *source = source_open(file->match, &ignored, NULL);
-    struct buffer text = {0};
+    struct buffer texts = {0};
     struct slice line = {"", 0};
     uint32_t number = 0;
     VEC_SORT(&file->lines, compare_lines);
     VEC_EACH (wanted, &file->lines) {
+        if (number == *wanted)
+            continue;
         while (source && number < *wanted && source_take_line(source, &line))
             number++;
         if (number < *wanted)
             break;
-        buffer_truncate(&text, 0);
-        utf8_add_valid(&text, line);
-        sites_set_text(sites, (struct source_place){id, number}, buffer_slice(&text));
+        utf8_add_valid(&texts, line);
+        buffer_add_char(&texts, '\n');
     }
-    buffer_free(&text);
+    bool is_long_enough = number == *VEC_LAST(&file->lines);
+    struct slice rest = buffer_slice(&texts);
+    VEC_EACH (wanted, &file->lines)
+        if (is_long_enough && (wanted == file->lines.items || wanted[-1] != *wanted))
+            sites_set_text(sites, (struct source_place){id, *wanted},
+                           slice_take_until(&rest, '\n'));
+    buffer_free(&texts);
     source_close(source);
     diagnostics_free(&ignored);
-    return number == *VEC_LAST(&file->lines);
+    return is_long_enough;
 }
 
 struct names {

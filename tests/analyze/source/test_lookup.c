@@ -50,12 +50,33 @@ TEST(nothing_outside_the_directory_is_read)
         assert_string_equal(look_up("inside", paths[i]), "has no file for private.cu");
 }
 
+TEST(a_shorter_version_gives_no_line_at_all)
+{
+    scratch_file("old/k.cu", "first\nsecond\n");
+    scratch_file("new/k.cu", "first\nsecond\nthird\n");
+    struct sites sites = {0};
+    struct diagnostics diagnostics = {0};
+    uint32_t file = intern_add(&sites.files, slice_of("k.cu"));
+    struct source_place first = {file, 1}, third = {file, 3};
+    sites_at(&sites, 0, 0, first);
+    sites_at(&sites, 0, 16, first);
+    sites_at(&sites, 0, 32, third);
+    source_lookup(&sites, scratch_path("old"), &diagnostics);
+    assert_null(sites_text(&sites, first));
+    source_lookup(&sites, scratch_path("new"), &diagnostics);
+    assert_string_equal(sites_text(&sites, first), "first");
+    assert_string_equal(sites_text(&sites, third), "third");
+    sites_free(&sites);
+    diagnostics_free(&diagnostics);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_longest_matching_end_of_the_path_wins),
         cmocka_unit_test(what_cannot_be_told_is_said),
         cmocka_unit_test(nothing_outside_the_directory_is_read),
+        cmocka_unit_test(a_shorter_version_gives_no_line_at_all),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
