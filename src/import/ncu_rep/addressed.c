@@ -3,32 +3,7 @@
 #include "import/ncu_rep/machine_code.h"
 #include "import/ncu_rep/message.h"
 #include "import/ncu_rep/report.h"
-
-static const struct {
-    const char *metric, *column;
-} counts[] = {
-    {"smsp__pcsamp_sample_count", "samples"},
-    {"inst_executed", "executed"},
-    {"thread_inst_executed", "thread_executed"},
-    {"thread_inst_executed_true", "thread_active"},
-    {"smsp__branch_targets_threads_divergent", "divergent_branches"},
-    {"memory_l2_theoretical_sectors_global", "sectors"},
-    {"memory_l2_theoretical_sectors_global_ideal", "ideal_sectors"},
-    {"memory_l2_theoretical_sectors_local", "local_sectors"},
-    {"memory_l1_wavefronts_shared", "wavefronts"},
-    {"memory_l1_wavefronts_shared_ideal", "ideal_wavefronts"},
-    // Until 2020.
-    {"memory_l2_sectors_global", "sectors"},
-    {"memory_l2_sectors_global_ideal", "ideal_sectors"},
-    {"memory_l2_sectors_local", "local_sectors"},
-    {"memory_l1_sectors_shared", "wavefronts"},
-    {"memory_l1_sectors_shared_ideal", "ideal_wavefronts"},
-    {"memory_l2_transactions_global", "sectors"},
-    {"memory_ideal_l2_transactions_global", "ideal_sectors"},
-    {"memory_l2_transactions_local", "local_sectors"},
-    {"memory_l1_transactions_shared", "wavefronts"},
-    {"memory_ideal_l1_transactions_shared", "ideal_wavefronts"},
-};
+#include "import/nvidia/source_columns.h"
 
 // The bits of memory_type and memory_access_type.
 static const struct {
@@ -47,10 +22,8 @@ static const char *stall_column(struct intern *columns, struct slice reason)
 {
     if (intern_count(columns) >= MOST_STALL_REASONS)
         reason = slice_of("misc");
-    if (slice_is(reason, "no_instructions"))
-        reason.length--; // as the other stall metrics spell it
     struct buffer name = {0};
-    buffer_printf(&name, "stall_%.*s", SLICE_ARGS(reason));
+    add_stall_column(&name, reason);
     uint32_t id = intern_add(columns, buffer_slice(&name));
     buffer_free(&name);
     return intern_text(columns, id);
@@ -67,10 +40,9 @@ void report_classify_addressed(struct report *report, struct report_string *stri
                slice_drop_prefix(&name, "smsp__pcsamp_warp_stall_")) {
         if (!slice_ends_with(name, "_not_issued"))
             string->column = stall_column(&report->stall_columns, name);
+    } else {
+        string->column = source_column_of_metric(name);
     }
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
-        if (slice_is(string->name, counts[i].metric))
-            string->column = counts[i].column;
     if (string->column)
         string->use = INSTANCES_SITE_COUNT;
 }

@@ -7,36 +7,51 @@ struct spelling {
     const char *printed, *name;
 };
 
-// Titles of several versions, and the metric names that stand in where a report has no title.
-static const struct spelling columns[] = {
+// Titles of several versions.
+static const struct spelling titles[] = {
     {"Warp Stall Sampling (All*)", "samples"},
     {"Sampling Data (All)", "samples"},
     {"# Samples", "samples"},
-    {"smsp__pcsamp_sample_count", "samples"},
     {"smsp__pcsamp_sample_buffer", "samples"},
     {"Instructions Executed", "executed"},
-    {"inst_executed", "executed"},
     {"Thread Instructions Executed", "thread_executed"},
-    {"thread_inst_executed", "thread_executed"},
     {"Predicated-On Thread Instructions Executed", "thread_active"},
-    {"thread_inst_executed_true", "thread_active"},
     {"L2 Theoretical Sectors Global", "sectors"},
     {"L2 Sectors Global", "sectors"},
-    {"memory_l2_theoretical_sectors_global", "sectors"},
     {"L2 Theoretical Sectors Global Ideal", "ideal_sectors"},
     {"L2 Sectors Global Ideal", "ideal_sectors"},
-    {"memory_l2_theoretical_sectors_global_ideal", "ideal_sectors"},
     {"L2 Theoretical Sectors Local", "local_sectors"},
     {"L2 Sectors Local", "local_sectors"},
-    {"memory_l2_theoretical_sectors_local", "local_sectors"},
     {"L1 Wavefronts Shared", "wavefronts"},
     {"L1 Sectors Shared", "wavefronts"},
-    {"memory_l1_wavefronts_shared", "wavefronts"},
     {"L1 Wavefronts Shared Ideal", "ideal_wavefronts"},
     {"L1 Sectors Shared Ideal", "ideal_wavefronts"},
-    {"memory_l1_wavefronts_shared_ideal", "ideal_wavefronts"},
     {"Divergent Branches", "divergent_branches"},
+};
+
+// As a report stores them, and as the page prints them where a report has no title.
+static const struct spelling metrics[] = {
+    {"smsp__pcsamp_sample_count", "samples"},
+    {"inst_executed", "executed"},
+    {"thread_inst_executed", "thread_executed"},
+    {"thread_inst_executed_true", "thread_active"},
     {"smsp__branch_targets_threads_divergent", "divergent_branches"},
+    {"memory_l2_theoretical_sectors_global", "sectors"},
+    {"memory_l2_theoretical_sectors_global_ideal", "ideal_sectors"},
+    {"memory_l2_theoretical_sectors_local", "local_sectors"},
+    {"memory_l1_wavefronts_shared", "wavefronts"},
+    {"memory_l1_wavefronts_shared_ideal", "ideal_wavefronts"},
+    // Until 2020.
+    {"memory_l2_sectors_global", "sectors"},
+    {"memory_l2_sectors_global_ideal", "ideal_sectors"},
+    {"memory_l2_sectors_local", "local_sectors"},
+    {"memory_l1_sectors_shared", "wavefronts"},
+    {"memory_l1_sectors_shared_ideal", "ideal_wavefronts"},
+    {"memory_l2_transactions_global", "sectors"},
+    {"memory_ideal_l2_transactions_global", "ideal_sectors"},
+    {"memory_l2_transactions_local", "local_sectors"},
+    {"memory_l1_transactions_shared", "wavefronts"},
+    {"memory_ideal_l1_transactions_shared", "ideal_wavefronts"},
 };
 
 static const struct spelling reasons[] = {
@@ -61,10 +76,23 @@ static const char *look_up(const struct spelling *spellings, size_t count, struc
     return NULL;
 }
 
+const char *source_column_of_metric(struct slice metric)
+{
+    return look_up(metrics, COUNT_OF(metrics), metric);
+}
+
+void add_stall_column(struct buffer *name, struct slice reason)
+{
+    const char *known = look_up(reasons, COUNT_OF(reasons), reason);
+    buffer_add(name, "stall_");
+    buffer_add_slice(name, known ? slice_of(known) : reason);
+}
+
 bool source_column_name(struct slice title, struct buffer *name)
 {
     buffer_truncate(name, 0);
-    const char *known = look_up(columns, COUNT_OF(columns), title);
+    const char *known = look_up(titles, COUNT_OF(titles), title);
+    known = known ? known : source_column_of_metric(title);
     if (known) {
         buffer_add(name, known);
         return true;
@@ -75,11 +103,8 @@ bool source_column_name(struct slice title, struct buffer *name)
     // The samples taken while no warp issued are a part of the others, not more reasons.
     if ((slice_drop_prefix(&title, "stall_") ||
          slice_drop_prefix(&title, "smsp__pcsamp_warps_issue_stalled_")) &&
-        !slice_find(title, "(") && !slice_ends_with(title, "_not_issued")) {
-        known = look_up(reasons, COUNT_OF(reasons), title);
-        buffer_add(name, "stall_");
-        buffer_add_slice(name, known ? slice_of(known) : title);
-    }
+        !slice_find(title, "(") && !slice_ends_with(title, "_not_issued"))
+        add_stall_column(name, title);
     buffer_free(&lower);
     return name->length > 0;
 }

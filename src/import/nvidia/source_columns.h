@@ -5,6 +5,10 @@
 
 // Writes the column's name. False for a column that sites do not keep.
 bool source_column_name(struct slice title, struct buffer *name);
+// The column for a metric that has a count for each instruction, or NULL.
+const char *source_column_of_metric(struct slice metric);
+// Adds the column's name for a stall reason in any of the profiler's spellings.
+void add_stall_column(struct buffer *name, struct slice reason);
 
 enum source_gap {
     GAP_NO_LINE_TABLE, // the export is only warnings
