@@ -98,12 +98,35 @@ static int open_defensively(const char *path, sqlite3 **database)
                         NULL, NULL, NULL);
 }
 
+// Reading the write-ahead log would make a file beside it, so the rows in it stay unseen.
+static void warn_of_unmerged_log(struct source *source, const char *path)
+{
+    struct buffer log = {0}, command = {0};
+    struct stat status;
+    buffer_printf(&log, "%s-wal", path);
+    if (stat(buffer_text(&log), &status) == 0 && status.st_size > 0) {
+        struct diagnostics *diagnostics = source_diagnostics(source);
+        buffer_add_shell_word(&command, path);
+        diagnostic_set_fix(
+            diagnostics,
+            diagnose(diagnostics, SEVERITY_WARNING, "truncated", source_name(source), 0,
+                     "may lack rows: its latest changes are in the -wal file beside it, which is "
+                     "not read"),
+            "once its writer has ended: sqlite3 %s 'PRAGMA wal_checkpoint(TRUNCATE)'",
+            buffer_text(&command));
+    }
+    buffer_free(&log);
+    buffer_free(&command);
+}
+
 sqlite3 *foreign_db_open(struct source *source, const char *path)
 {
     struct buffer copy = {0};
     bool needs_copy = !path || source_is_decoded(source);
     sqlite3 *database = NULL;
     int status = SQLITE_OK;
+    if (!needs_copy)
+        warn_of_unmerged_log(source, path);
     if (!needs_copy || copy_to_temporary(source, &copy))
         status = open_defensively(needs_copy ? buffer_text(&copy) : path, &database);
     if (copy.length)
