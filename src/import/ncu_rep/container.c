@@ -53,19 +53,27 @@ static enum progress take_message(struct source *source, uint64_t end, struct sl
     return GOING;
 }
 
+static bool take_framed(struct slice *rest, struct slice *message)
+{
+    uint64_t length;
+    if (!take_little_endian(rest, LENGTH_BYTES, &length) || length > rest->length)
+        return false;
+    *message = slice_first(*rest, (size_t)length);
+    *rest = slice_after(*rest, (size_t)length);
+    return true;
+}
+
 static enum progress take_source(struct report *report, uint64_t end, struct slice *message)
 {
     struct source *source = report->page.source;
-    uint64_t start = source_offset(source), length;
+    uint64_t start = source_offset(source);
     struct slice rest = report->modules.mapped_file;
     if (start >= rest.length)
         return take_message(source, end, message);
     rest = slice_after(rest, (size_t)start);
-    if (!take_little_endian(&rest, LENGTH_BYTES, &length) || length > rest.length ||
-        start + LENGTH_BYTES + length > end)
+    if (!take_framed(&rest, message) || start + LENGTH_BYTES + message->length > end)
         return take_message(source, end, message);
-    *message = slice_first(rest, (size_t)length);
-    return source_skip(source, LENGTH_BYTES + length) ? GOING : CUT_OFF;
+    return source_skip(source, LENGTH_BYTES + message->length) ? GOING : CUT_OFF;
 }
 
 // A table holds no string twice. So one that repeats a string replaces the last, and any other
@@ -87,6 +95,40 @@ static void read_strings(struct report *report, struct slice table)
     buffer_free(&name);
 }
 
+static int64_t process_of_block(struct slice header)
+{
+    return (uint32_t)message_field(message_field(header, BLOCK_PROCESS).bytes, PROCESS_ID).value;
+}
+
+static bool has_results(struct slice header)
+{
+    for (size_t kind = 0; kind < COUNT_OF(result_counts); kind++)
+        if (message_field(header, result_counts[kind]).value)
+            return true;
+    return false;
+}
+
+// Launches are handed on as they are read, so the first process gets a rank only if the others are
+// known beforehand. Only a mapped file can be looked through at little cost.
+static bool has_several_processes(struct slice file)
+{
+    int64_t first = NO_NUMBER;
+    struct slice rest = slice_after(file, signature.length), header;
+    take_framed(&rest, &header); // the file's own
+    while (take_framed(&rest, &header)) {
+        if (has_results(header)) {
+            if (first != NO_NUMBER && process_of_block(header) != first)
+                return true;
+            first = process_of_block(header);
+        }
+        struct protobuf_field payload = message_field(header, BLOCK_BYTES);
+        if (!payload.number)
+            break;
+        rest = slice_after(rest, (uint32_t)payload.value);
+    }
+    return false;
+}
+
 static enum progress read_block(struct report *report)
 {
     struct source *source = report->page.source;
@@ -99,8 +141,7 @@ static enum progress read_block(struct report *report)
     uint64_t results[COUNT_OF(result_counts)];
     for (size_t kind = 0; kind < COUNT_OF(results); kind++)
         results[kind] = message_field(header, result_counts[kind]).value;
-    struct slice process = message_field(header, BLOCK_PROCESS).bytes;
-    report->process = process.length ? (uint32_t)message_field(process, PROCESS_ID).value : 0;
+    report->process = process_of_block(header);
     read_strings(report, message_field(header, BLOCK_STRINGS).bytes);
     for (struct protobuf_field field; protobuf_next(&header, &field);)
         continue;
@@ -159,6 +200,8 @@ static void read_report(struct report *report)
     launch_init(&report->launch, &report->page);
     if (!source_is_decoded(source))
         modules_map_file(&report->modules, report->page.path);
+    if (report->modules.mapped_file.length)
+        report->page.has_several_processes |= has_several_processes(report->modules.mapped_file);
     source_skip(source, signature.length);
     enum progress progress = take_message(source, UINT64_MAX, &file_header);
     while (progress == GOING && source_peek(source, 1).length)

@@ -181,6 +181,17 @@ TEST(a_message_past_the_limit_is_not_called_damaged)
     capture_free(capture);
 }
 
+TEST(the_first_of_several_processes_has_a_rank_too)
+{
+    struct capture *capture = import(PB_JOIN(START, timed(7, 100), timed(7, 100), timed(9, 200)));
+    assert_int_equal(capture->dispatches.items[0].dispatch.rank, 7);
+    assert_int_equal(capture->dispatches.items[2].dispatch.rank, 9);
+    capture_free(capture);
+    capture = import(PB_JOIN(START, timed(7, 100), timed(7, 100)));
+    assert_true(capture->dispatches.items[0].dispatch.rank == NO_NUMBER);
+    capture_free(capture);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -192,6 +203,7 @@ int main(void)
         cmocka_unit_test(a_directory_holds_one_report_but_ranks_may_be_named),
         cmocka_unit_test(a_damaged_cubin_costs_only_lines),
         cmocka_unit_test(a_message_past_the_limit_is_not_called_damaged),
+        cmocka_unit_test(the_first_of_several_processes_has_a_rank_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
