@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "import/nvidia/kernel_match.h"
 
 static size_t word_length(struct slice text)
 {
@@ -30,17 +31,11 @@ static struct slice take_token(struct slice *text, bool *is_scope)
 // Drops the type of each literal argument: "(unsigned int)32" becomes "32".
 static void add_without_casts(struct buffer *out, struct slice name)
 {
-    size_t opening = SIZE_MAX;
-    for (size_t i = 0; i < name.length; i++) {
-        int next = i + 1 < name.length ? (unsigned char)name.text[i + 1] : 0;
-        if (name.text[i] == '(')
-            opening = out->length;
-        if (name.text[i] == ')' && opening != SIZE_MAX && (isdigit(next) || next == '-'))
-            buffer_truncate(out, opening);
-        else
-            buffer_add_char(out, name.text[i]);
-        if (name.text[i] == ')')
-            opening = SIZE_MAX;
+    while (name.length) {
+        size_t cast = cast_length(name);
+        if (!cast)
+            buffer_add_char(out, name.text[0]);
+        name = slice_after(name, cast ? cast : 1);
     }
 }
 

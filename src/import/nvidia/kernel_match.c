@@ -11,8 +11,7 @@ static bool is_name_part(char c)
     return isalnum((unsigned char)c) || c == '_';
 }
 
-// The length of a cast such as "(unsigned long)" before a literal, or 0.
-static size_t cast_length(struct slice text)
+size_t cast_length(struct slice text)
 {
     if (!slice_starts_with(text, "("))
         return 0;

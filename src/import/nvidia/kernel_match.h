@@ -15,3 +15,6 @@ struct kernel_matcher {
 // The earlier kernel that alone fits this name, or else the run's kernel of exactly this name.
 uint32_t kernel_match(struct kernel_matcher *matcher, struct run *run, struct slice name);
 void kernel_matcher_free(struct kernel_matcher *matcher);
+
+// The length of a cast such as "(unsigned long)" that starts the text before a literal, or 0.
+size_t cast_length(struct slice text);
