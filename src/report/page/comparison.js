@@ -5,15 +5,15 @@ function verdictTag(verdict) {
   return verdict && html("span", `tag ${verdict}`, verdict);
 }
 
-/** @param {Maybe<number>} change */
-function formatChange(change) {
-  if (change === null || !Number.isFinite(change)) return "";
-  return (change > 0 ? "+" : "") + formatShare(change);
-}
-
 /** @param {TimeChange} row */
 function changeOf({ before_ns, after_ns }) {
   return before_ns && after_ns !== null ? after_ns / before_ns - 1 : null;
+}
+
+/** Nothing where a side has no time. @param {TimeChange} row */
+function changeText(row) {
+  const change = changeOf(row);
+  return change === null ? "" : formatChange(change);
 }
 
 /** @param {string} title @param {TimeChange & {verdict: Maybe<string>}} row */
@@ -23,7 +23,7 @@ function changeHeadline(title, row) {
     "change",
     html("small", "", capitalised(title)),
     html("b", "", `${formatTime(row.before_ns)} → ${formatTime(row.after_ns)}`),
-    html("span", "", formatChange(changeOf(row))),
+    html("span", "", changeText(row)),
     verdictTag(row.verdict),
   );
 }
@@ -42,7 +42,7 @@ const CHANGE_COLUMNS = [
     key: (row) => row.after_ns,
     cell: (row) => formatTime(row.after_ns),
   },
-  { title: "Change", style: "number", key: changeOf, cell: (row) => formatChange(changeOf(row)) },
+  { title: "Change", style: "number", key: changeOf, cell: changeText },
 ];
 
 /** @param {Pair} pair @param {PairDetail | undefined} detail */

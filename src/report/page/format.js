@@ -1,25 +1,42 @@
-// Numbers as the text report writes them (src/base/quantity.h); a browser test holds the two together.
+// Numbers as the text report writes them (src/base/quantity.h). The page needs its own, as it zooms
+// and sums; tests/report/quantities.tsv holds the two together.
 
 const UNKNOWN = "n/a";
 const TIME_UNITS = ["ns", "us", "ms", "s"];
+const BYTE_UNITS = ["B", "kB", "MB", "GB", "TB"];
 const THOUSANDS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+
+/** Like printf, and unlike toFixed, this rounds an exact half to even. @param {number} value @param {number} digits */
+function fixed(value, digits) {
+  const isHalf = Math.abs((value * 2 ** (digits + 1)) % 2) === 1;
+  const scale = 10 ** digits;
+  return (isHalf ? (2 * Math.round((value * scale) / 2)) / scale : value).toFixed(digits);
+}
+
+/** printf's %.3g. @param {number} value */
+function threeDigits(value) {
+  const [mantissa, exponent] = value.toExponential(2).split("e");
+  const power = Number(exponent);
+  if (power >= -4 && power < 3) return String(Number(fixed(value, 2 - power)));
+  return `${Number(mantissa)}e${exponent[0]}${exponent.slice(1).padStart(2, "0")}`;
+}
 
 /** @param {Maybe<number>} count */
 function formatCount(count) {
-  if (count === null) return UNKNOWN;
+  if (count === null || !Number.isFinite(count)) return UNKNOWN;
   const size = Math.abs(count);
-  if (size >= 1e15) return count.toPrecision(3);
-  return size < 99.95 ? String(Number(count.toPrecision(3))) : THOUSANDS.format(count);
+  if (size < 99.95 || size >= 1e15) return threeDigits(count);
+  return THOUSANDS.format(Number(fixed(count, 0)));
 }
 
 /** @param {Maybe<number>} value @param {string[]} units in steps of 1000 */
 function formatScaled(value, units) {
-  if (value === null) return UNKNOWN;
+  if (value === null || !Number.isFinite(value)) return UNKNOWN;
   let unit = 0;
   for (; Math.abs(value) >= 999.5 && unit + 1 < units.length; unit++) value /= 1000;
   const size = Math.abs(value);
   const digits =
-    unit === 0 || size >= 99.95 ? formatCount(value) : value.toFixed(size >= 9.995 ? 1 : 2);
+    unit === 0 || size >= 99.95 ? formatCount(value) : fixed(value, size >= 9.995 ? 1 : 2);
   return `${digits} ${units[unit]}`;
 }
 
@@ -32,9 +49,15 @@ function formatTime(nanoseconds) {
 function formatShare(share) {
   if (share === null || !Number.isFinite(share)) return UNKNOWN;
   const value = 100 * share;
+  if (Math.abs(value) >= 1e15) return `${threeDigits(value)}%`;
   if (Math.abs(value) < 0.05) return "0%";
   const nearAnEnd = Math.abs(value) < 9.95 || (value > 99 && value < 99.95);
-  return `${value.toFixed(nearAnEnd ? 1 : 0)}%`;
+  return `${fixed(value, nearAnEnd ? 1 : 0)}%`;
+}
+
+/** @param {number} change */
+function formatChange(change) {
+  return (change >= 0.0005 ? "+" : "") + formatShare(change);
 }
 
 /** @param {Maybe<number>} value 0 to 100 where the unit is % @param {string} unit */
@@ -42,7 +65,8 @@ function formatValue(value, unit) {
   if (value === null || !unit) return formatCount(value);
   if (unit === "%") return formatShare(value / 100);
   if (unit === "ns") return formatTime(value);
-  if (unit === "bytes") return formatScaled(value, ["B", "kB", "MB", "GB", "TB"]);
+  if (unit === "bytes") return formatScaled(value, BYTE_UNITS);
+  if (unit === "bytes/s") return `${formatScaled(value, BYTE_UNITS)}/s`;
   return `${formatCount(value)}${unit === "x" ? "" : " "}${unit}`;
 }
 
