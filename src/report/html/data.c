@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "base/utf8.h"
 
 // Holds the longest names that templates produce, and is a small part of a page.
 enum { MOST_TEXT_BYTES = 32768 };
@@ -59,11 +60,35 @@ void html_roofline(struct html_data *data, const char *key, struct svg *svg)
     buffer_free(&element);
 }
 
+static bool is_cut_short(const char *column)
+{
+    static const char *const columns[] = {"name", "short_name", "label", "marker", "place", "text"};
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        if (!strcmp(column, columns[i]))
+            return true;
+    return false;
+}
+
+static void add_start_of(struct html_data *data, const char *text)
+{
+    enum { MOST_CHARACTERS = 240 };
+    struct slice rest = slice_of(text);
+    for (int i = 0; i < MOST_CHARACTERS && rest.length; i++)
+        utf8_take(&rest);
+    struct buffer start = {0};
+    buffer_add_slice(&start, slice_between(text, rest.text));
+    buffer_add(&start, rest.length ? "…" : "");
+    html_text(data, NULL, buffer_text(&start));
+    buffer_free(&start);
+}
+
 static void add_cell(struct html_data *data, sqlite3_stmt *row, int column)
 {
     int type = sqlite3_column_type(row, column);
     if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
         json_put_number(&data->json, NULL, sqlite3_column_double(row, column));
+    else if (type == SQLITE_TEXT && is_cut_short(sqlite3_column_name(row, column)))
+        add_start_of(data, (const char *)sqlite3_column_text(row, column));
     else
         html_text(data, NULL, (const char *)sqlite3_column_text(row, column));
 }

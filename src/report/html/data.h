@@ -5,9 +5,6 @@
 #include "report/json/writer.h"
 #include "report/pictures/svg.h"
 
-// A text column, cut to what a table or a tooltip can show.
-#define BRIEF(column) "iif(length(" column ") > 240, substr(" column ", 1, 240) || '…', " column ")"
-
 #define DIAGNOSTICS_SQL                                                                            \
     "SELECT id, severity, file, line, message, fix FROM diagnostic ORDER BY severity = 'note', id"
 
@@ -30,7 +27,8 @@ void html_text(struct html_data *data, const char *key, const char *text);
 // Adds the picture, or null if nothing was drawn, and frees it.
 void html_roofline(struct html_data *data, const char *key, struct svg *svg);
 // Adds the rows as a list of objects, and returns how many. Rows are left out once the whole data
-// has reached `most_bytes`.
+// has reached `most_bytes`. Columns that hold names or source text are cut to what a table or a
+// tooltip can show.
 size_t html_rows(struct html_data *data, const char *key, struct db *db, sqlite3_stmt *rows,
                  size_t most_bytes);
 size_t html_size(const struct html_data *data);

@@ -6,17 +6,16 @@
 static const struct html_query QUERIES[] = {
     {"totals", "SELECT title, before_ns, after_ns, verdict FROM diff_total"},
     {"counts", "SELECT count(*) AS pairs FROM diff_kernel"},
-    {"parts", "SELECT kind, " BRIEF("name") " AS name, before_ns, after_ns FROM diff_part"},
+    {"parts", "SELECT kind, name, before_ns, after_ns FROM diff_part"},
     {"gates", "SELECT gate, result, message FROM gate LIMIT 100"},
     {"diagnostics", DIAGNOSTICS_SQL " LIMIT 200"},
     {"diagnostic_items", "SELECT * FROM diagnostic_item LIMIT 2000"},
 };
 
-static const char *const PAIRS_SQL = "SELECT position AS link, before_id, after_id, " BRIEF(
-    "short_name") " AS name, match, before_ns,"
-                  " after_ns, coalesce(verdict, 'not timed') AS verdict, launch_change, noise, "
-                  "is_noise_assumed,"
-                  " cause_title AS cause FROM diff_kernel ORDER BY position";
+static const char *const PAIRS_SQL =
+    "SELECT position AS link, before_id, after_id, short_name AS name, match, before_ns,"
+    " after_ns, coalesce(verdict, 'not timed') AS verdict, launch_change, noise,"
+    " is_noise_assumed, cause_title AS cause FROM diff_kernel ORDER BY position";
 
 static void add_pair(struct html_data *data, struct db *diff, struct db *const runs[static 2],
                      sqlite3_stmt *pair)

@@ -56,18 +56,14 @@ static const struct bounded_query BOUNDED_QUERIES[] = {
     {"diagnostics", DIAGNOSTICS_SQL, 0.03, "warnings and notes"},
     {"diagnostic_items", "SELECT * FROM diagnostic_item", 0.02, "items that warnings name"},
     {"bottlenecks",
-     "SELECT position, id, kernel_id, title, at_limit, saved_ns, confidence, " BRIEF(
-         "place") " AS place, saved_share, saved_ns / (SELECT time_ns FROM run_time) AS run_share"
-                  " FROM bottleneck ORDER BY position",
+     "SELECT position, id, kernel_id, title, at_limit, saved_ns, confidence, place,"
+     " saved_share, saved_ns / (SELECT time_ns FROM run_time) AS run_share FROM bottleneck"
+     " ORDER BY position",
      0.05, "bottlenecks, by what they could save"},
     {"kernels",
-     "SELECT k.id, " BRIEF("short_name") " AS short_name, " BRIEF(
-         "name") " AS name, dispatches,"
-                 " time_ns, time_share, min_ns, max_ns, remark, title AS cause, saved_ns FROM "
-                 "kernel AS k"
-                 " LEFT JOIN finding AS f ON f.id = (SELECT min(id) FROM finding WHERE kernel_id = "
-                 "k.id)"
-                 " ORDER BY position",
+     "SELECT k.id, short_name, name, dispatches, time_ns, time_share, min_ns, max_ns,"
+     " remark, title AS cause, saved_ns FROM kernel AS k LEFT JOIN finding AS f ON f.id ="
+     " (SELECT min(id) FROM finding WHERE kernel_id = k.id) ORDER BY position",
      0.2, "kernels, by time"},
     {"timelines",
      "SELECT id, label, window_ns, compute_ns, communication_ns, transfer_ns, idle_ns FROM "
@@ -76,19 +72,14 @@ static const struct bounded_query BOUNDED_QUERIES[] = {
     {"idle", "SELECT * FROM timeline_idle ORDER BY timeline_id, idle_ns DESC", 0.02,
      "causes of idling"},
     {"covers",
-     "SELECT cause, title, " BRIEF("name") " AS name, " BRIEF(
-         "marker") " AS marker, total(c.idle_ns) AS idle_ns"
-                   " FROM timeline_cover AS c JOIN timeline_idle USING (timeline_id, cause) GROUP "
-                   "BY 1, 3, 4 ORDER BY 5 DESC",
+     "SELECT cause, title, name, marker, total(c.idle_ns) AS idle_ns FROM timeline_cover AS"
+     " c JOIN timeline_idle USING (timeline_id, cause) GROUP BY 1, 3, 4 ORDER BY 5 DESC",
      0.01, "places where the GPU idled"},
     {"ranges",
-     "SELECT " BRIEF("name") " AS name, calls, host_ns, kernel_ns, idle_ns FROM marker_range"
-                             " ORDER BY host_ns DESC",
+     "SELECT name, calls, host_ns, kernel_ns, idle_ns FROM marker_range ORDER BY host_ns DESC",
      0.01, "marker ranges, by time"},
-    {"api_calls",
-     "SELECT " BRIEF(
-         "name") " AS name, calls, time_ns, idle_ns FROM api_call ORDER BY time_ns DESC",
-     0.01, "API calls, by time"},
+    {"api_calls", "SELECT name, calls, time_ns, idle_ns FROM api_call ORDER BY time_ns DESC", 0.01,
+     "API calls, by time"},
     {"processes",
      EXTENTS
      "SELECT e.process, last - origin AS duration, group_concat(label, '; ') AS label,"
@@ -97,36 +88,31 @@ static const struct bounded_query BOUNDED_QUERIES[] = {
      " LEFT JOIN timeline AS t ON t.process IS e.process GROUP BY 1 ORDER BY min(id) NULLS LAST",
      0.01, "processes"},
     {"lanes",
-     "SELECT r.id, r.process, depth, coalesce(t.label || ' · ', '') || " BRIEF(
-         "r.label") " AS label"
-                    " FROM timeline_row AS r LEFT JOIN timeline AS t ON t.id = timeline_id ORDER "
-                    "BY r.id",
+     "SELECT r.id, r.process, depth, coalesce(t.label || ' · ', '') || r.label AS label FROM"
+     " timeline_row AS r LEFT JOIN timeline AS t ON t.id = timeline_id ORDER BY r.id",
      0.01, "rows of the timeline"},
     {"spans",
      EXTENTS
-     "SELECT row_id, start_ns - origin AS start, end_ns - start_ns AS duration, s.kind, " BRIEF(
-         "name") " AS name, events, iif(events > 1, busy_ns, 0) AS busy_ns FROM timeline_span AS s"
-                 " JOIN timeline_row AS r ON r.id = row_id JOIN extent AS e ON e.process IS "
-                 "r.process ORDER BY 3 DESC",
+     "SELECT row_id, start_ns - origin AS start, end_ns - start_ns AS duration, s.kind,"
+     " name, events, iif(events > 1, busy_ns, 0) AS busy_ns FROM timeline_span AS s JOIN"
+     " timeline_row AS r ON r.id = row_id JOIN extent AS e ON e.process IS r.process ORDER BY"
+     " 3 DESC",
      0.35, "spans of the timeline, longest first"},
-    {"tracks", "SELECT id, process, " BRIEF("name") " AS name, unit, min, max FROM counter_track",
-     0.01, "counter tracks"},
+    {"tracks", "SELECT id, process, name, unit, min, max FROM counter_track", 0.01,
+     "counter tracks"},
     {"points",
      EXTENTS "SELECT track_id, time_ns - origin AS time, value FROM counter_point"
              " JOIN counter_track AS t ON t.id = track_id JOIN extent AS e ON e.process IS "
              "t.process ORDER BY 1, 2",
      0.1, "points of counter tracks"},
-    {"threads",
-     "SELECT id, " BRIEF("label") " AS label, source, time_ns, samples FROM stack_thread", 0.01,
-     "threads"},
+    {"threads", "SELECT id, label, source, time_ns, samples FROM stack_thread", 0.01, "threads"},
     {"frames",
-     "SELECT thread_id, depth, " BRIEF(
-         "name") " AS name, round(start, 7) AS start, round(share, 7) AS share,"
-                 " total_ns, total_samples, on_hot_path FROM (" FLAME_SQL ")",
+     "SELECT thread_id, depth, name, round(start, 7) AS start, round(share, 7) AS share,"
+     " total_ns, total_samples, on_hot_path FROM (" FLAME_SQL ")",
      0.1, "stack frames, by thread"},
     {"functions",
-     "SELECT " BRIEF("name") " AS name, self_ns, total_ns, self_samples, total_samples, self_share,"
-                             " total_share FROM hot_function WHERE thread_id IS NULL ORDER BY id",
+     "SELECT name, self_ns, total_ns, self_samples, total_samples, self_share, total_share"
+     " FROM hot_function WHERE thread_id IS NULL ORDER BY id",
      0.01, "hot functions"},
 };
 
@@ -137,9 +123,8 @@ static const struct html_query DIAGNOSIS_QUERIES[] = {
     {"evidence",
      "SELECT finding_id, name, value, unit FROM finding JOIN evidence ON finding_id = id"
      " WHERE kernel_id IS ?1 AND value IS NOT NULL ORDER BY evidence.rowid"},
-    {"lines", "SELECT finding_id, breakdown_id, file, line, address, " BRIEF(
-                  "text") " AS text, share"
-                          " FROM blamed_line WHERE kernel_id IS ?1 ORDER BY share DESC"},
+    {"lines", "SELECT finding_id, breakdown_id, file, line, address, text, share FROM blamed_line"
+              " WHERE kernel_id IS ?1 ORDER BY share DESC"},
     {"tree", TREE_SQL},
 };
 
@@ -157,15 +142,13 @@ static const struct html_query MEASUREMENT_QUERIES[] = {
               " AND duration_ns IS NOT NULL ORDER BY position"},
     {"reasons", "SELECT reason, sum(samples) AS samples FROM source_heat WHERE kernel_id = ?1"
                 " GROUP BY reason ORDER BY 2 DESC"},
-    {"heat",
-     HOT_LINES "SELECT h.file, h.line, h.address, " BRIEF(
-         "text") " AS text, reason, samples"
-                 " FROM source_heat AS h JOIN hot ON h.file IS hot.file AND h.line IS hot.line"
-                 " AND h.address IS hot.address WHERE kernel_id = ?1"},
-    {"context", HOT_LINES "SELECT DISTINCT s.file, s.line, " BRIEF(
-                    "text") " AS text FROM hot"
-                            " JOIN source_line AS s ON s.file = hot.file AND s.line BETWEEN "
-                            "hot.line - 2 AND hot.line + 2"},
+    {"heat", HOT_LINES
+     "SELECT h.file, h.line, h.address, text, reason, samples FROM source_heat AS h JOIN hot"
+     " ON h.file IS hot.file AND h.line IS hot.line AND h.address IS hot.address WHERE"
+     " kernel_id = ?1"},
+    {"context",
+     HOT_LINES "SELECT DISTINCT s.file, s.line, text FROM hot JOIN source_line AS s ON s.file ="
+               " hot.file AND s.line BETWEEN hot.line - 2 AND hot.line + 2"},
 };
 
 static void say_summarised(struct run_writer *writer, size_t held, double all, const char *what)
