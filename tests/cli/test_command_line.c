@@ -178,6 +178,9 @@ TEST(check_gives_the_whole_command_for_what_is_missing)
     assert_non_null(text_at(missing, "missing.0"));
     assert_contains(shell("gpuanalyze check testdata/nvidia/planted/before.details.csv.zst").out,
                     text_at(missing, "fix"));
+    const char *workload = "testdata/amd/workloads/copy_and_fma/MI200";
+    assert_contains(shell("gpuanalyze metrics %s", workload).out, "check` prints the command");
+    assert_contains(shell("gpuanalyze check %s | grep Fix:", workload).out, "CPC_CPC_STAT_BUSY");
 }
 
 TEST(explain_finds_causes_metrics_counters_and_other_tools_names)

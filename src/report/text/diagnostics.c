@@ -53,18 +53,13 @@ static void put_items(struct terminal *terminal, struct db *db, sqlite3_stmt *ro
 static void put_fix(struct terminal *terminal, const char *fix, bool in_full)
 {
     bool is_shown = in_full || strlen(fix) <= LONGEST_BRIEF_COMMAND;
-    struct slice rest = slice_of(fix);
-    if (!is_shown)
-        rest = slice_take_word(&rest);
+    struct slice rest =
+        slice_of(is_shown ? fix : "`gpuanalyze check` prints the command, which is long");
     for (const char *label = "Fix: "; rest.length; label = "     ") {
         struct slice line = slice_take_until(&rest, '\n');
         terminal_move_to(terminal, TEXT_INDENT);
         terminal_put(terminal, STYLE_DIM, label);
-        if (is_shown)
-            terminal_printf(terminal, STYLE_ACCENT, "%.*s", SLICE_ARGS(line));
-        else
-            terminal_printf(terminal, STYLE_PLAIN,
-                            "`gpuanalyze check` prints the whole %.*s command", SLICE_ARGS(line));
+        terminal_printf(terminal, is_shown ? STYLE_ACCENT : STYLE_PLAIN, "%.*s", SLICE_ARGS(line));
         terminal_end_line(terminal);
     }
 }
