@@ -170,13 +170,13 @@ bool analysis_finish(struct analysis *analysis)
     blame_producers(&run->sites);
     if (analysis->options.source_directory)
         source_lookup(&run->sites, analysis->options.source_directory, &run->diagnostics);
-    struct timelines *timelines = timelines_open(run, &analysis->filter);
+    struct timelines *timelines = timelines_open(run, &analysis->filter, &analysis->engines);
     timelines_each_launch(timelines, take_traced_launch, analysis);
     add_unranged_launches(analysis);
     launch_metrics_flush(analysis);
     size_t kernel_count = analyse_kernels(analysis);
     analyse_stacks(run, &analysis->filter, &analysis->db);
-    timelines_store(timelines, &analysis->engines, &analysis->db, analysis->options.with_detail);
+    timelines_store(timelines, &analysis->db, analysis->options.with_detail);
     timelines_close(timelines);
     if (analysis->engines.failed || report_if_empty(analysis, kernel_count))
         return false;

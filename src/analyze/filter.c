@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/buffer.h"
-#include "base/memory.h"
 #include "base/number.h"
 #include "base/similar.h"
 #include "model/kernel_name.h"
@@ -12,24 +11,13 @@ static bool open_names(struct name_selector *selector, const char *option, const
                        struct diagnostics *diagnostics)
 {
     selector->text = text;
-    if (!text)
+    struct pattern_error error;
+    if (!text || pattern_compile(&selector->pattern, slice_of(text), PCRE2_MULTILINE, &error))
         return true;
-    int error;
-    PCRE2_SIZE offset;
-    selector->pattern = pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, PCRE2_MULTILINE,
-                                      &error, &offset, NULL);
-    if (!selector->pattern) {
-        PCRE2_UCHAR reason[120];
-        pcre2_get_error_message(error, reason, sizeof reason);
-        diagnose(diagnostics, SEVERITY_ERROR, "usage", NULL, 0,
-                 "%s '%s' is not a regular expression: %s at character %zu", option, text,
-                 (const char *)reason, offset);
-        return false;
-    }
-    selector->match = pcre2_match_data_create(1, NULL);
-    if (!selector->match)
-        memory_exhausted();
-    return true;
+    diagnose(diagnostics, SEVERITY_ERROR, "usage", NULL, 0,
+             "%s '%s' is not a regular expression: %s at character %zu", option, text, error.reason,
+             error.offset);
+    return false;
 }
 
 static bool open_numbers(struct number_selector *selector, const char *option, const char *text,
@@ -66,8 +54,7 @@ bool filter_open(struct filter *filter, const struct run *run,
 
 static void close_names(struct name_selector *selector)
 {
-    pcre2_code_free(selector->pattern);
-    pcre2_match_data_free(selector->match);
+    pattern_free(&selector->pattern);
     VEC_FREE(&selector->verdicts);
 }
 
@@ -87,9 +74,8 @@ static bool takes_name(struct name_selector *selector, uint32_t id, const char *
     VEC_EXTEND(&selector->verdicts, (size_t)id + 1);
     uint8_t *verdict = &selector->verdicts.items[id];
     if (!*verdict) {
-        bool matches = pcre2_match(selector->pattern, (PCRE2_SPTR)name, strlen(name), 0, 0,
-                                   selector->match, NULL) >= 0 ||
-                       strstr(name, selector->text);
+        bool matches =
+            pattern_matches(&selector->pattern, slice_of(name)) || strstr(name, selector->text);
         *verdict = matches ? 2 : 1;
         selector->matched |= matches;
     }

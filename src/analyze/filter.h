@@ -1,9 +1,8 @@
 // The user's choice of kernels, dispatches, GPUs and marker ranges.
 #pragma once
 
-#include <pcre2.h>
-
 #include "analyze/options.h"
+#include "base/pattern.h"
 #include "model/run.h"
 
 struct number_range {
@@ -20,8 +19,7 @@ struct number_selector {
 
 struct name_selector {
     const char *text;
-    pcre2_code *pattern;
-    pcre2_match_data *match;
+    struct pattern pattern;
     VEC(uint8_t) verdicts; // by name id: 0 untested, 1 no, 2 yes
     bool matched;
 };

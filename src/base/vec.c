@@ -31,6 +31,18 @@ void vec_sort(void *items, size_t count, size_t item_size,
         qsort(items, count, item_size, compare);
 }
 
+void sort_unless_sorted(void *items, size_t count, size_t item_size,
+                        int (*compare)(const void *, const void *, void *), void *context)
+{
+    const char *bytes = items;
+    for (size_t i = 1; i < count; i++) {
+        if (compare(bytes + (i - 1) * item_size, bytes + i * item_size, context) > 0) {
+            qsort_r(items, count, item_size, compare, context);
+            return;
+        }
+    }
+}
+
 size_t vec_upper_bound(const void *items, size_t count, size_t item_size, const void *key,
                        int (*compare)(const void *, const void *))
 {

@@ -46,6 +46,9 @@ __attribute__((returns_nonnull)) void *vec_extend(void *items, size_t *count, si
                                                   size_t wanted, size_t item_size);
 void vec_sort(void *items, size_t count, size_t item_size,
               int (*compare)(const void *, const void *));
+// qsort_r, but quick on what is in order already, as most traces are.
+void sort_unless_sorted(void *items, size_t count, size_t item_size,
+                        int (*compare)(const void *, const void *, void *), void *context);
 size_t vec_upper_bound(const void *items, size_t count, size_t item_size, const void *key,
                        int (*compare)(const void *, const void *));
 

@@ -1,6 +1,7 @@
 // Turns the text of formulas into operations of a graph. Each name is compiled once, on first use.
 #pragma once
 
+#include "base/pattern.h"
 #include "rules/graph.h"
 
 // Replaces a let, a metric or an input by a number.
@@ -52,6 +53,8 @@ uint32_t compile_field(struct compiler *compiler, const struct field *field, int
 // The value of a let or metric, the share of a node, the saving of a rule, or whether a check
 // fires.
 uint32_t compile_definition(struct compiler *compiler, uint32_t index);
+// The regular expression of a `names` block, for the caller to free; zeroed after an error.
+struct pattern compile_pattern(struct compiler *compiler, const struct definition *definition);
 
 // In formula.c: the syntax. compile_formula stops where the formula ends.
 struct cursor cursor_at(struct compiler *compiler, const struct field *field);

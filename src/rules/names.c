@@ -72,6 +72,17 @@ static uint32_t compile_required(struct compiler *compiler, const struct definit
     return field ? compile_field(compiler, field, -1) : compiler_not_collected(compiler);
 }
 
+struct pattern compile_pattern(struct compiler *compiler, const struct definition *definition)
+{
+    const struct field *field = compiler_require(compiler, definition, "match");
+    struct pattern pattern = {0};
+    struct pattern_error error;
+    if (field && !pattern_compile(&pattern, field->text, PCRE2_EXTENDED, &error))
+        compiler_fail(compiler, field->file, field->text.text + error.offset,
+                      "not a regular expression: %s", error.reason);
+    return pattern;
+}
+
 static uint32_t find_setting(struct compiler *compiler, struct slice name)
 {
     for (size_t i = compiler->setting_count; i-- > 0;)

@@ -294,6 +294,10 @@ bool program_link(struct program *program, const struct rule_set *rules, struct 
             link_check(&linker, definition);
         else if (definition->block->kind == BLOCK_ROOF)
             link_roof(&linker, definition);
+        else if (definition->block->kind == BLOCK_NAMES)
+            VEC_PUSH(&program->name_sets,
+                     (struct name_set){definition->block->id,
+                                       compile_pattern(&linker.kernel, definition)});
     }
     link_first_that_holds(&linker, true);
     link_first_that_holds(&linker, false);
@@ -311,6 +315,9 @@ void program_free(struct program *program)
         VEC_FREE(&rule->explains);
         VEC_FREE(&rule->evidence);
     }
+    VEC_EACH (names, &program->name_sets)
+        pattern_free(&names->pattern);
+    VEC_FREE(&program->name_sets);
     VEC_FREE(&program->nodes);
     VEC_FREE(&program->rules);
     VEC_FREE(&program->checks);

@@ -52,6 +52,11 @@ struct device_row {
     uint32_t when;
 };
 
+struct name_set {
+    const char *id;
+    struct pattern pattern;
+};
+
 struct program {
     struct target target;
     struct scope scope;
@@ -62,6 +67,7 @@ struct program {
     VEC(struct data_check) checks;
     VEC(struct roof) roofs;
     VEC(struct device_row) device_rows;
+    VEC(struct name_set) name_sets;
 
     struct graph site_graph; // evaluated for each instruction
     VEC(uint32_t) blames;

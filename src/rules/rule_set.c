@@ -21,9 +21,10 @@ static const struct {
     [BLOCK_CHECK] = {"check", true, "when message fix severity scope confidence example"},
     [BLOCK_DEVICE] = {"device", false, "when spec"},
     [BLOCK_ROOF] = {"roof", true, "bytes operations peak measured"},
-    [BLOCK_VENDOR] = {"vendor", true, "archs"},
+    [BLOCK_VENDOR] = {"vendor", true, "archs calls trace trace_graphs"},
     [BLOCK_COLLECTOR] = {"collector", false,
                          "command separator per_pass between_passes complete samples lines"},
+    [BLOCK_NAMES] = {"names", true, "match about example"},
 };
 
 static const char repeatable_fields[] = "count rate given alias example spec";

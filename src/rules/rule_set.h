@@ -18,6 +18,7 @@ enum block_kind {
     BLOCK_ROOF,
     BLOCK_VENDOR,
     BLOCK_COLLECTOR,
+    BLOCK_NAMES,
 };
 
 struct rules_file {

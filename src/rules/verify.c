@@ -83,6 +83,20 @@ static bool run_example(const struct scope *scope, uint32_t index, const struct 
     return !compiler.failed;
 }
 
+static bool run_name_example(struct compiler *compiler, const struct definition *definition,
+                             const struct field *field)
+{
+    struct slice name = field->text;
+    bool should_match = slice_drop_suffix(&name, "-> 1");
+    if (!should_match && !slice_drop_suffix(&name, "-> 0"))
+        compiler_fail(compiler, field->file, name.text, "expected NAME -> 1 or NAME -> 0");
+    struct pattern pattern = compile_pattern(compiler, definition);
+    if (pattern_matches(&pattern, slice_trim(name)) != should_match)
+        compiler_fail(compiler, field->file, name.text, "this example gives %d", !should_match);
+    pattern_free(&pattern);
+    return !compiler->failed;
+}
+
 struct verification {
     bool only_users;
     struct intern blocks_run;
@@ -110,7 +124,9 @@ static bool verify_definitions(struct verification *verification, const struct s
         passed = !compiler.failed;
         for (const struct field *field = block->fields; field && passed; field = field->next) {
             if (slice_is(field->key, "example")) {
-                passed = run_example(scope, i, field, verification->diagnostics);
+                passed = block->kind == BLOCK_NAMES
+                             ? run_name_example(&compiler, definition, field)
+                             : run_example(scope, i, field, verification->diagnostics);
                 verification->example_count++;
             }
         }

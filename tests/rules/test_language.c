@@ -64,6 +64,9 @@ TEST(errors_give_the_line_and_a_caret)
     static const char *const cases[][2] = {
         {"metric m\n  value A\n  example A = 1 -> 2\n", "3: this example gives 1"},
         {"metric m\n  value A\n  example -> 0\n", "gives not_collected"},
+        {"names n\n  match a(b\n", "2: not a regular expression"},
+        {"names n\n  match a b\n  example ab -> 0\n", "3: this example gives 1"},
+        {"names n\n  match a\n  example a\n", "expected NAME -> 1"},
         {"let a = b\nlet b = a\n", "depends on itself"},
         {"let f(x) = f(x)\nlet a = f(1)\n", "nested too deeply"},
         {"let a = 1\nlet a = 2\n", "already defined for the same target at own.rules:1"},

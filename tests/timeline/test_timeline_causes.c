@@ -280,6 +280,31 @@ TEST(a_clock_counts_as_dropping_only_under_load)
     }
 }
 
+TEST(a_rules_file_can_name_another_librarys_collectives)
+{
+    struct kineto trace = {0};
+    kineto_launch(&trace, "gemm", 990, 1000, 100);
+    kineto_launch(&trace, "nvshmemi_barrier", 995, 1100, 300);
+    const char *path = kineto_save(&trace, "trace.json", -1);
+    assert_near(number_at(run_json("%s", path), "timelines.0.communication_ns"), 0, 0);
+    const char *rules =
+        scratch_file("own.rules", "target timeline\nnames collectives\n  match nccl | ^nvshmem\n");
+    expect_first(run_json("%s --rules %s", path, rules), "communication", 300);
+}
+
+TEST(dispatches_are_numbered_by_time_over_a_processs_gpus)
+{
+    struct kineto trace = {0};
+    for (int i = 0; i < 4; i++)
+        kineto_add(&trace,
+                   "{\"ph\": \"X\", \"cat\": \"kernel\", \"name\": \"k%d\", \"pid\": %d,"
+                   " \"tid\": 7, \"ts\": %d, \"dur\": 5}",
+                   i, i % 2, 1000 + 10 * i);
+    const cJSON *report = report_of(&trace, "-d 1");
+    assert_string_equal(text_at(report, "kernels.0.name"), "k1");
+    assert_null(item_at(report, "kernels.1"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -300,6 +325,8 @@ int main(void)
         cmocka_unit_test(only_the_autograd_thread_shares_the_main_threads_ranges),
         cmocka_unit_test(ranks_keep_their_gpus_apart_and_the_slow_one_is_named),
         cmocka_unit_test(a_clock_counts_as_dropping_only_under_load),
+        cmocka_unit_test(a_rules_file_can_name_another_librarys_collectives),
+        cmocka_unit_test(dispatches_are_numbered_by_time_over_a_processs_gpus),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

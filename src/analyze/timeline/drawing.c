@@ -49,18 +49,18 @@ static void add_span(struct drawing *drawing, uint32_t lane, struct row row, str
 
 static void add_timeline(struct drawing *drawing, const struct timeline *timeline)
 {
-    const struct timelines *timelines = drawing->timelines;
+    struct timelines *timelines = drawing->timelines;
     const struct run *run = timelines->run;
     struct row row = {timeline->id, timeline->process, .kind = "queue", .label = "queue"};
     VEC_EACH (work, &timeline->work) {
         const struct event *event = timelines_event(timelines, work->event);
         bool is_kernel = event->kind == EVENT_KERNEL;
+        bool is_collective =
+            is_kernel && kernel_means(&timelines->meanings, event->name, MEANS_COLLECTIVE);
         if (work->is_selected)
             add_span(drawing, event->lane, row,
                      (struct span){event->start_ns, event->end_ns,
-                                   is_kernel && timelines->is_collective[event->name]
-                                       ? "collective"
-                                       : event_kind_name(event->kind),
+                                   is_collective ? "collective" : event_kind_name(event->kind),
                                    is_kernel ? run->kernel_names.items[event->name]
                                              : intern_text(&run->names, event->name)});
     }

@@ -145,11 +145,11 @@ static struct worst describe(struct timelines *timelines, const struct timeline 
     return worst;
 }
 
-void store_run_findings(struct timelines *timelines, struct engines *engines, struct db *db)
+void store_run_findings(struct timelines *timelines, struct db *db)
 {
     if (!timelines->list.count)
         return;
-    struct engine *engine = engine_for_target(engines, (struct target){"timeline", NULL});
+    struct engine *engine = timelines->engine;
     struct findings findings = {0};
     struct intern cause_ids = {0};
     VEC(struct worst) worst = {0};

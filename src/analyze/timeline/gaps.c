@@ -53,21 +53,16 @@ static void note(struct explanation *gap, enum idle_cause cause, struct place pl
     }
 }
 
-static const char *name_of(const struct explanation *gap, uint32_t name)
+static bool is_wait(const struct explanation *gap, const struct event *call)
 {
-    return name != NO_ID ? intern_text(&gap->timelines->run->names, name) : "";
-}
-
-static bool is_wait(const char *call)
-{
-    return strstr(call, "Synchronize") || (strstr(call, "Memcpy") && !strstr(call, "Async")) ||
-           !strcmp(call, "clFinish") || !strcmp(call, "clWaitForEvents");
+    return name_means(&gap->timelines->meanings, call->name, MEANS_WAIT);
 }
 
 // A call whose time goes into copying: it stages the data, or the trace has no record of its copy.
-static bool is_copying(const struct explanation *gap, const char *call)
+static bool is_copying(const struct explanation *gap, const struct event *call)
 {
-    return strstr(call, "Memcpy") && (!is_wait(call) || !gap->timelines->has_copies);
+    return name_means(&gap->timelines->meanings, call->name, MEANS_COPY_CALL) &&
+           (!is_wait(gap, call) || !gap->timelines->has_copies);
 }
 
 // The outermost, since a runtime call makes driver calls.
@@ -87,18 +82,16 @@ static int64_t time_in_waits(struct explanation *gap)
     for (int64_t time_ns = gap->start_ns, until; time_ns < gap->launch_ns; time_ns = until) {
         until = gap->launch_ns;
         const struct event *call = call_at(gap, time_ns, &until);
-        const char *name = name_of(gap, call ? call->name : NO_ID);
-        waited_ns += is_wait(name) && !is_copying(gap, name) ? until - time_ns : 0;
+        waited_ns += call && is_wait(gap, call) && !is_copying(gap, call) ? until - time_ns : 0;
     }
     return waited_ns;
 }
 
-// nsys records MPI calls as marker ranges.
 static bool is_in_message(struct explanation *gap, struct place place, int64_t time_ns)
 {
     return host_event_at(&gap->timelines->index, gap->stretch.lane, EVENT_COMMUNICATION, time_ns,
                          NULL) ||
-           slice_starts_with(slice_of(name_of(gap, place.name)), "MPI_");
+           name_means(&gap->timelines->meanings, place.name, MEANS_MESSAGE);
 }
 
 static void explain_host_work(struct explanation *gap, int64_t start_ns, int64_t end_ns)
@@ -126,10 +119,10 @@ static void explain_host_work(struct explanation *gap, int64_t start_ns, int64_t
 static void explain_call(struct explanation *gap, const struct event *call, int64_t ns)
 {
     struct place place = place_of_call(gap->timelines, call);
-    bool waits = is_wait(name_of(gap, call->name));
+    bool waits = is_wait(gap, call);
     note(gap, waits ? IDLE_SYNC_WAIT : IDLE_OTHER_API, place, ns);
     add_time(&gap->timelines->calls.items[call->name].idle_ns, ns);
-    bool copies = !gap->is_short && is_copying(gap, name_of(gap, call->name));
+    bool copies = !gap->is_short && is_copying(gap, call);
     *(copies ? &gap->copy_calls_ns : waits ? &gap->waits_ns : &gap->other_calls_ns) += ns;
     if (waits && !copies)
         gap->wait = place;

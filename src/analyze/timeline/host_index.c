@@ -6,17 +6,6 @@ enum { HOST_KINDS = EVENT_PROFILER - EVENT_API + 1 };
 // Bounds the work for one question. Python's own limit on recursion is 1,000.
 enum { MOST_STEPS_OUTWARDS = 1024, MOST_STEPS_FROM_HINT = 8 };
 
-void sort_unless_sorted(void *items, size_t count, size_t size, event_order *order, void *context)
-{
-    const char *bytes = items;
-    for (size_t i = 1; i < count; i++) {
-        if (order(bytes + (i - 1) * size, bytes + i * size, context) > 0) {
-            qsort_r(items, count, size, order, context);
-            return;
-        }
-    }
-}
-
 static const struct event *event_from(const void *id, const struct host_index *index)
 {
     return &index->trace->events.items[*(const uint32_t *)id];

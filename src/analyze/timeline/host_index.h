@@ -3,8 +3,6 @@
 
 #include "model/run.h"
 
-typedef int event_order(const void *left, const void *right, void *context);
-
 struct host_index {
     const struct trace *trace;
     const struct stacks *stacks;
@@ -43,9 +41,6 @@ static inline void add_time(int64_t *sum, int64_t ns)
     if (__builtin_add_overflow(*sum, ns, sum))
         *sum = INT64_MAX;
 }
-
-// qsort_r, but quick on what is in order already, as most traces are.
-void sort_unless_sorted(void *items, size_t count, size_t size, event_order *order, void *context);
 
 void host_index_open(struct host_index *index, const struct run *run);
 void host_index_close(struct host_index *index);

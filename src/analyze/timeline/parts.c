@@ -15,9 +15,10 @@ static void unite(struct interval_union *all, const struct event *event)
     all->end_ns = later(all->end_ns, event->end_ns);
 }
 
-static int first_union(const struct timelines *timelines, const struct event *event)
+static int first_union(struct timelines *timelines, const struct event *event)
 {
-    if (event->kind == EVENT_KERNEL && timelines->is_collective[event->name])
+    if (event->kind == EVENT_KERNEL &&
+        kernel_means(&timelines->meanings, event->name, MEANS_COLLECTIVE))
         return OF_KERNELS;
     if (event->kind <= EVENT_GRAPH)
         return OF_COMPUTE;
@@ -47,7 +48,7 @@ static void count_work(struct timelines *timelines, struct timeline *timeline,
         timeline->kernels++;
         timeline->collectives += first == OF_KERNELS;
         timeline->graph_kernels +=
-            launch && strstr(intern_text(&timelines->run->names, launch->name), "GraphLaunch");
+            launch && name_means(&timelines->meanings, launch->name, MEANS_GRAPH_LAUNCH);
         add_time(&timeline->kernel_ns, event_duration(event));
     } else if (event->kind == EVENT_GRAPH) {
         timeline->graphs++;

@@ -5,27 +5,42 @@
 #include "base/memory.h"
 #include "base/quantity.h"
 
-#define ROCPROF_COMMAND "rocprofv3 --runtime-trace --output-format csv -- PROGRAM"
-#define NSYS_COMMAND "nsys profile --trace=cuda,nvtx --export=sqlite PROGRAM"
-
 static const char *only_input(const struct run *run)
 {
     return run->inputs.count == 1 ? run->inputs.items[0].path : NULL;
 }
 
-static const char *trace_command(const struct timelines *timelines)
+static bool is_traced(const struct timelines *timelines, const struct definition *vendor)
 {
-    const struct run *run = timelines->run;
+    struct run *run = timelines->run;
     VEC_EACH (device, &run->devices)
         if (device->vendor)
-            return strcmp(device->vendor, "amd") != 0 ? NSYS_COMMAND : ROCPROF_COMMAND;
-    VEC_EACH (total, &timelines->calls)
-        if (total->calls)
-            return strstr(intern_text(&run->names, (uint32_t)(total - timelines->calls.items)),
-                          "hip")
-                       ? ROCPROF_COMMAND
-                       : NSYS_COMMAND;
-    return NSYS_COMMAND "   or   " ROCPROF_COMMAND;
+            return !strcmp(device->vendor, vendor->block->id);
+    const char *calls = definition_prose(vendor, "calls", &run->arena);
+    for (uint32_t name = 0; calls && name < timelines->calls.count; name++)
+        if (timelines->calls.items[name].calls && slice_matches(run->names.keys.items[name], calls))
+            return true;
+    return false;
+}
+
+// Advises the command in this field of the traced GPU's vendor block, or else that of every vendor.
+static void advise_command(const struct timelines *timelines, struct diagnostic *remark,
+                           const char *key)
+{
+    struct run *run = timelines->run;
+    struct buffer traced = {0}, others = {0};
+    VEC_EACH (entry, &timelines->engine->program.scope.definitions) {
+        const char *command = (*entry)->block->kind == BLOCK_VENDOR
+                                  ? definition_prose(*entry, key, &run->arena)
+                                  : NULL;
+        if (command)
+            buffer_add_item(is_traced(timelines, *entry) ? &traced : &others, "   or   ", command);
+    }
+    if (traced.length || others.length)
+        diagnostic_set_fix(&run->diagnostics, remark, "%s",
+                           buffer_text(traced.length ? &traced : &others));
+    buffer_free(&traced);
+    buffer_free(&others);
 }
 
 static void remark_on_no_work(struct timelines *timelines)
@@ -49,7 +64,7 @@ static void remark_on_no_work(struct timelines *timelines)
         "no GPU activity was recorded in the trace; check that kernel tracing was on, that the "
         "capture covered the GPU work, and that the program ended normally");
     diagnostic_add_skipped(diagnostics, remark, "timeline");
-    diagnostic_set_fix(diagnostics, remark, "%s", trace_command(timelines));
+    advise_command(timelines, remark, "trace");
 }
 
 static void remark_on_untimed(struct timelines *timelines)
@@ -104,33 +119,33 @@ static void remark_on_idle(struct timelines *timelines)
         diagnostic_add_missing(diagnostics, warning, "API calls");
         diagnostic_add_skipped(diagnostics, warning, "host_bound");
         diagnostic_add_skipped(diagnostics, warning, "synchronization");
-        diagnostic_set_fix(diagnostics, warning, "%s", trace_command(timelines));
+        advise_command(timelines, warning, "trace");
     }
     if (profiler_ns > worth_telling * window_ns)
         diagnose(diagnostics, SEVERITY_NOTE, "profiler_overhead", only_input(run), 0,
                  "%s of the idle time is the profiler's own work, and is counted in no saving",
                  quantity_time(profiler_ns).text);
     if (graphs)
-        diagnostic_set_fix(
-            diagnostics,
-            diagnose(diagnostics, SEVERITY_WARNING, "missing_kernels", only_input(run), 0,
-                     "%" PRId64 " run%s of CUDA graphs count as compute, but the "
-                     "kernels in them were not recorded",
-                     graphs, plural((double)graphs)),
-            "nsys profile --trace=cuda,nvtx --cuda-graph-trace=node --export=sqlite PROGRAM");
+        advise_command(timelines,
+                       diagnose(diagnostics, SEVERITY_WARNING, "missing_kernels", only_input(run),
+                                0,
+                                "%" PRId64 " run%s of graphs count as compute, but the "
+                                "kernels in them were not recorded",
+                                graphs, plural((double)graphs)),
+                       "trace_graphs");
 }
 
-// ROCm makes some copies with kernels of its own, which need no copy records.
 static void remark_on_missing_copies(struct timelines *timelines)
 {
     struct run *run = timelines->run;
     int64_t calls = 0;
     for (uint32_t name = 0; name < timelines->calls.count; name++)
-        if (strstr(intern_text(&run->names, name), "Memcpy"))
+        if (timelines->calls.items[name].calls &&
+            name_means(&timelines->meanings, name, MEANS_COPY_CALL))
             calls += timelines->calls.items[name].calls;
     bool has_copies = timelines->has_copies;
-    VEC_EACH (name, &run->kernel_names)
-        has_copies |= strstr(*name, "rocclr_copyBuffer") != NULL;
+    for (uint32_t kernel = 0; calls && !has_copies && kernel < run->kernel_names.count; kernel++)
+        has_copies = kernel_means(&timelines->meanings, kernel, MEANS_COPY_KERNEL);
     if (!calls || has_copies || !timelines->list.count)
         return;
     struct diagnostic *warning =
@@ -139,7 +154,7 @@ static void remark_on_missing_copies(struct timelines *timelines)
                  "time of any copy shows as idle",
                  calls, plural((double)calls));
     diagnostic_add_missing(&run->diagnostics, warning, "memory copies");
-    diagnostic_set_fix(&run->diagnostics, warning, "%s", trace_command(timelines));
+    advise_command(timelines, warning, "trace");
 }
 
 // A rank that arrives late at collectives makes the others wait in theirs, so the slow one is the

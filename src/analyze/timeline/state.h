@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/timeline/host_index.h"
+#include "analyze/timeline/meanings.h"
 #include "analyze/timeline/timelines.h"
 
 // What the launching thread did while the GPU idled.
@@ -95,11 +96,12 @@ struct process_view {
 struct timelines {
     struct run *run;
     struct filter *filter;
+    struct engine *engine;
+    struct meanings meanings;
     struct host_index index;
     struct process_view *processes; // as trace.processes
     uint32_t *lane_processes;
-    bool *is_collective; // by kernel
-    bool has_copies;     // else a copy shows only as its call
+    bool has_copies; // else a copy shows only as its call
     bool with_detail;
     size_t thinned_tracks;
 
@@ -132,6 +134,14 @@ static inline int64_t timeline_window(const struct timeline *timeline)
     return timeline->compute_ns + timeline->communication_ns + timeline->transfer_ns +
            timeline->idle_ns;
 }
+
+static inline bool has_several_processes(const struct timelines *timelines)
+{
+    return timelines->list.count &&
+           timelines->list.items[0].process != VEC_LAST(&timelines->list)->process;
+}
+
+int work_by_start(const void *left, const void *right, void *timelines);
 
 // ranges.c: marker ranges.
 enum { MOST_ENCLOSING = 64 };
@@ -181,6 +191,5 @@ const char *idle_cause_title(enum idle_cause cause);
 void measure_timeline(struct timelines *timelines, struct timeline *timeline); // parts.c
 void store_tracks(struct timelines *timelines, struct db *db);                 // tracks.c
 void remark_on_timelines(struct timelines *timelines);                         // remarks.c
-void store_run_findings(struct timelines *timelines, struct engines *engines,
-                        struct db *db);                         // findings.c
-void store_drawing(struct timelines *timelines, struct db *db); // drawing.c
+void store_run_findings(struct timelines *timelines, struct db *db);           // findings.c
+void store_drawing(struct timelines *timelines, struct db *db);                // drawing.c

@@ -56,8 +56,7 @@ static void store_name_totals(const struct timelines *timelines, struct db *db)
                    total->host_ns, total->idle_ns);
 }
 
-void timelines_store(struct timelines *timelines, struct engines *engines, struct db *db,
-                     bool with_detail)
+void timelines_store(struct timelines *timelines, struct db *db, bool with_detail)
 {
     if (!timelines)
         return;
@@ -72,7 +71,7 @@ void timelines_store(struct timelines *timelines, struct engines *engines, struc
     remark_on_timelines(timelines);
     // Whoever picks kernels asks about those kernels.
     if (!timelines->filter->kernels.text && !timelines->filter->dispatches.text)
-        store_run_findings(timelines, engines, db);
+        store_run_findings(timelines, db);
     if (with_detail)
         store_drawing(timelines, db);
 }

@@ -1,5 +1,4 @@
-// Sorts a trace's device work into timelines, and hands on its kernel launches.
-#include <ctype.h>
+// Sorts a trace's device work into timelines.
 #include <inttypes.h>
 
 #include "analyze/timeline/state.h"
@@ -40,27 +39,6 @@ static void view_processes(struct timelines *timelines)
     }
 }
 
-// As the start of a word, since "funcClamp" and "srcClip" hold the same letters.
-static bool names_library(const char *name, const char *library)
-{
-    for (const char *at = name; (at = strcasestr(at, library)); at++)
-        if (at == name || !isalpha((unsigned char)at[-1]) ||
-            (islower((unsigned char)at[-1]) && isupper((unsigned char)*at)))
-            return true;
-    return false;
-}
-
-static void find_collectives(struct timelines *timelines)
-{
-    const struct run *run = timelines->run;
-    timelines->is_collective = xcalloc(run->kernel_names.count, sizeof(bool));
-    for (size_t i = 0; i < run->kernel_names.count; i++) {
-        const char *name = run->kernel_names.items[i];
-        timelines->is_collective[i] = names_library(name, "nccl") || names_library(name, "rccl") ||
-                                      names_library(name, "msccl");
-    }
-}
-
 static uint32_t timeline_of_lane(struct timelines *timelines, struct intern *keys, uint32_t id)
 {
     const struct trace *trace = &timelines->run->trace;
@@ -98,7 +76,7 @@ static void gather_work(struct timelines *timelines)
     intern_free(&keys);
 }
 
-static int by_start(const void *left, const void *right, void *timelines)
+int work_by_start(const void *left, const void *right, void *timelines)
 {
     const struct event *a = timelines_event(timelines, ((const struct work *)left)->event);
     const struct event *b = timelines_event(timelines, ((const struct work *)right)->event);
@@ -151,7 +129,7 @@ static void select_timelines(struct timelines *timelines)
     size_t kept = 0;
     VEC_EACH (timeline, &timelines->list) {
         sort_unless_sorted(timeline->work.items, timeline->work.count, sizeof(struct work),
-                           by_start, timelines);
+                           work_by_start, timelines);
         set_aside_placeholders(timelines, timeline);
         bool has_selected = false;
         VEC_EACH (work, &timeline->work)
@@ -176,12 +154,6 @@ static void add_process_label(struct buffer *label, struct trace_process process
         buffer_printf(label, "process %" PRId64 ", ", process.number);
 }
 
-static bool has_several_processes(const struct timelines *timelines)
-{
-    return timelines->list.count &&
-           timelines->list.items[0].process != VEC_LAST(&timelines->list)->process;
-}
-
 static void label_timelines(struct timelines *timelines)
 {
     struct run *run = timelines->run;
@@ -203,16 +175,17 @@ static void label_timelines(struct timelines *timelines)
     intern_free(&labels);
 }
 
-struct timelines *timelines_open(struct run *run, struct filter *filter)
+struct timelines *timelines_open(struct run *run, struct filter *filter, struct engines *engines)
 {
     if (!run->trace.present)
         return NULL;
     struct timelines *timelines = xcalloc(1, sizeof *timelines);
     timelines->run = run;
     timelines->filter = filter;
+    timelines->engine = engine_for_target(engines, (struct target){"timeline", NULL});
+    meanings_open(&timelines->meanings, run, &timelines->engine->program);
     host_index_open(&timelines->index, run);
     view_processes(timelines);
-    find_collectives(timelines);
     gather_work(timelines);
     select_timelines(timelines);
     label_timelines(timelines);
@@ -234,61 +207,9 @@ void timelines_close(struct timelines *timelines)
     VEC_FREE(&timelines->markers);
     VEC_FREE(&timelines->calls);
     intern_free(&timelines->blame_keys);
+    meanings_close(&timelines->meanings);
     host_index_close(&timelines->index);
     free(timelines->processes);
     free(timelines->lane_processes);
-    free(timelines->is_collective);
     free(timelines);
-}
-
-struct handover {
-    void (*take)(void *context, const struct dispatch *dispatch);
-    void *context;
-    int64_t next_id;
-    struct buffer path;
-};
-
-static void hand_on(struct timelines *timelines, struct handover *handover, const struct work *work,
-                    bool is_timed)
-{
-    const struct trace *trace = &timelines->run->trace;
-    const struct event *event = timelines_event(timelines, work->event);
-    if (event->kind != EVENT_KERNEL)
-        return;
-    const struct lane *lane = &trace->lanes.items[event->lane];
-    struct dispatch dispatch = dispatch_of(event->name, lane->device);
-    dispatch.id = handover->next_id++;
-    dispatch.rank = has_several_processes(timelines) ? lane->process : NO_NUMBER;
-    if (is_timed) {
-        dispatch.start_ns = event->start_ns;
-        dispatch.duration_ns = (double)event_duration(event);
-    }
-    if (event->detail != NO_ID) {
-        const struct event_detail *detail = &trace->details.items[event->detail];
-        dispatch.blocks = detail->blocks;
-        dispatch.block_size = detail->block_size;
-        dispatch.shared_bytes = detail->shared_bytes;
-        dispatch.scratch_bytes = detail->scratch_bytes;
-        dispatch.registers = detail->registers;
-    }
-    struct enclosing found;
-    ranges_of_work(timelines, work, &found);
-    dispatch.ranges = ranges_path(timelines->run, &found, &handover->path);
-    if (filter_takes(timelines->filter, &dispatch))
-        handover->take(handover->context, &dispatch);
-}
-
-void timelines_each_launch(struct timelines *timelines,
-                           void (*take)(void *context, const struct dispatch *dispatch),
-                           void *context)
-{
-    if (!timelines)
-        return;
-    struct handover handover = {.take = take, .context = context};
-    VEC_EACH (timeline, &timelines->list)
-        VEC_EACH (work, &timeline->work)
-            hand_on(timelines, &handover, work, true);
-    VEC_EACH (work, &timelines->untimed)
-        hand_on(timelines, &handover, work, false);
-    buffer_free(&handover.path);
 }

@@ -11,15 +11,12 @@ static int by_time(const void *left, const void *right, void *unused)
                    ((const struct track_point *)right)->time_ns);
 }
 
-static void keep_readings(struct track *track, const char *name)
+static void keep_readings(struct track *track, bool has_16_bits)
 {
-    // AMD's management library gives this for a power or a load that it cannot read.
-    const double no_reading = 65535;
-    bool has_placeholder = strcasestr(name, "power") || strcasestr(name, "busy");
     size_t kept = 0;
     VEC_EACH (point, &track->points)
         if (trace_time_is_sane(point->time_ns) && isfinite(point->value) &&
-            !(has_placeholder && point->value == no_reading))
+            !(has_16_bits && point->value == UINT16_MAX))
             track->points.items[kept++] = *point;
     track->points.count = kept;
     sort_unless_sorted(track->points.items, kept, sizeof *track->points.items, by_time, NULL);
@@ -64,13 +61,6 @@ static void store_points(const struct track *track, uint32_t id, size_t budget, 
         if (low != high)
             store_point(db, id, &points[low < high ? high : low]);
     }
-}
-
-static bool is_gpu_clock(const char *name)
-{
-    return (strcasestr(name, "clock") || strcasestr(name, "freq") || strcasestr(name, "sclk")) &&
-           (strcasestr(name, "gpu") || strcasestr(name, "gfx") || strcasestr(name, "sclk")) &&
-           !strcasestr(name, "mem") && !strcasestr(name, "sys");
 }
 
 // The timeline of the GPU that "... [1]" names; else its process's only one; else NULL.
@@ -139,10 +129,9 @@ void store_tracks(struct timelines *timelines, struct db *db)
         struct track *track = &run->trace.tracks.items[id];
         if (!track->points.count)
             continue;
-        const char *name = intern_text(&run->names, track->name);
-        keep_readings(track, name);
+        keep_readings(track, name_means(&timelines->meanings, track->name, MEANS_16_BIT_TRACK));
         store_summary(run, track, id, db);
-        if (is_gpu_clock(name))
+        if (name_means(&timelines->meanings, track->name, MEANS_GPU_CLOCK))
             look_for_clock_drop(timelines, track);
         size_t budget = points_left / (run->trace.tracks.count - id);
         budget = budget > LEAST_POINTS_OF_A_TRACK ? budget : LEAST_POINTS_OF_A_TRACK;

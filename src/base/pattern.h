@@ -1,0 +1,23 @@
+// Regular expressions, by PCRE2. A zeroed pattern matches nothing.
+#pragma once
+
+#include <pcre2.h>
+
+#include "base/slice.h"
+
+struct pattern {
+    pcre2_code *code;
+    pcre2_match_data *match;
+};
+
+struct pattern_error {
+    char reason[120];
+    size_t offset;
+};
+
+// `options` are PCRE2's.
+bool pattern_compile(struct pattern *pattern, struct slice text, uint32_t options,
+                     struct pattern_error *error);
+// Anywhere in the text.
+bool pattern_matches(const struct pattern *pattern, struct slice text);
+void pattern_free(struct pattern *pattern);
