@@ -81,8 +81,7 @@ static void write_branch(struct tree *tree, struct branch branch, int64_t parent
         branch.node == NO_ID ? &rest : &tree->program->nodes.items[branch.node];
     int64_t id = db_run(
         tree->db,
-        "INSERT INTO breakdown (kernel_id, parent_id, depth, node, title, share, note,"
-        " causes)"
+        "INSERT INTO breakdown (kernel_id, parent_id, depth, node, title, share, note, causes)"
         " VALUES (?, ?, ?, ?, ?, ?, nullif(?, ''), ?)",
         "uinttdtt", tree->kernel, parent_id, depth, node->id, node->title, branch.share,
         template_render(node->note, tree->evaluator, &tree->arena), causes_at(tree, branch.node));

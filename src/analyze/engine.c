@@ -55,16 +55,34 @@ enum input_kind engines_input_kind(struct engines *engines, const char *counter)
     return INPUT_UNDECLARED;
 }
 
+static bool has_rule_for(const struct engine *engine, const char *cause)
+{
+    VEC_EACH (rule, &engine->program.rules)
+        if (!strcmp(rule->cause, cause))
+            return true;
+    return false;
+}
+
+static bool is_reported_skipped(const struct diagnostics *diagnostics, const char *cause)
+{
+    VEC_EACH (entry, &diagnostics->list)
+        VEC_EACH (conclusion, &(*entry)->skipped)
+            if (!strcmp(*conclusion, cause))
+                return true;
+    return false;
+}
+
 bool engines_checked_cause(const struct engines *engines, const char *cause)
 {
-    bool has_rule = false;
+    bool was_sought = false;
     VEC_EACH (engine, &engines->list) {
-        if (intern_find(&(*engine)->unchecked.skipped, slice_of(cause)) != NO_ID)
+        if (!has_rule_for(*engine, cause))
+            continue;
+        if ((*engine)->has_withheld)
             return false;
-        VEC_EACH (rule, &(*engine)->program.rules)
-            has_rule |= !strcmp(rule->cause, cause);
+        was_sought |= (*engine)->has_judged;
     }
-    return has_rule;
+    return was_sought && !is_reported_skipped(&engines->run->diagnostics, cause);
 }
 
 static void shortfall_free(struct shortfall *shortfall)

@@ -22,6 +22,7 @@ struct engine {
     struct program program;
     struct binding diagnosis, panels;       // one lane each, for a typical launch
     struct shortfall unchecked, unmeasured; // causes and panels
+    bool has_judged, has_withheld;          // some launches; some, for doubtful data
     int64_t first_metric_id;                // of its rows in the table `metric`, once written
 };
 
@@ -38,7 +39,7 @@ struct engine *engine_for_target(struct engines *engines, struct target target);
 struct engine *engine_for_device(struct engines *engines, uint32_t device);
 // How the rules for the run's devices use a counter; INPUT_UNDECLARED if they do not.
 enum input_kind engines_input_kind(struct engines *engines, const char *counter);
-// Whether some rule looked for the cause, and none lacked the data to.
+// Whether some rule looked for the cause, and none lacked data, or data that could be trusted.
 bool engines_checked_cause(const struct engines *engines, const char *cause);
 void engines_free(struct engines *engines);
 

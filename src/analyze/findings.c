@@ -10,6 +10,7 @@ static const double SAVING_BELOW_LIMIT = 0.20;
 struct candidate {
     const struct rule *rule;
     double share;
+    bool is_share_unknown; // of a limit, which holds all the same
     const struct candidate *explained_by;
 };
 
@@ -30,6 +31,7 @@ static int compare_candidates(const void *left, const void *right)
 {
     const struct candidate *a = left, *b = right;
     int order = COMPARE(a->rule->is_limit, b->rule->is_limit);
+    order = order ? order : COMPARE(a->is_share_unknown, b->is_share_unknown);
     // Of two limits, the one with less headroom binds.
     order = order               ? order
             : a->rule->is_limit ? COMPARE(a->share, b->share)
@@ -46,7 +48,8 @@ static void find_candidates(struct candidates *candidates, const struct engine *
             continue;
         double share = evaluator_value(evaluator, rule->saves, 0);
         if (rule->is_limit || share >= SMALLEST_SAVING)
-            VEC_PUSH(candidates, (struct candidate){rule, fmin(fmax(share, 0), 1), NULL});
+            VEC_PUSH(candidates,
+                     (struct candidate){rule, fmin(fmax(share, 0), 1), isnan(share), NULL});
     }
     VEC_SORT(candidates, compare_candidates);
 }
@@ -167,6 +170,8 @@ void findings_add_group(struct findings *findings, struct engine *engine, uint32
     const struct evaluator *evaluator = &engine->diagnosis.evaluator;
     struct candidates candidates = {0};
     findings->weight += weight;
+    engine->has_judged |= trust.factor > 0;
+    engine->has_withheld |= trust.is_void;
     if (trust.factor > 0)
         find_candidates(&candidates, engine);
     note_unchecked(engine, &candidates, kernel);
@@ -180,6 +185,7 @@ void findings_add_group(struct findings *findings, struct engine *engine, uint32
         struct finding *finding = finding_for(findings, candidate->rule);
         finding->saving += share * weight;
         finding->weight += weight;
+        finding->has_saving |= !candidate->is_share_unknown;
         if (share * weight > finding->largest_saving) {
             finding->largest_saving = share * weight;
             finding->rule = candidate->rule;
@@ -194,6 +200,7 @@ static int compare_findings(const void *left, const void *right)
 {
     const struct finding *a = left, *b = right;
     int order = COMPARE(b->leads, a->leads);
+    order = order ? order : COMPARE(b->has_saving, a->has_saving);
     order = order      ? order
             : a->leads ? COMPARE(a->saving, b->saving)
                        : COMPARE(b->saving, a->saving);
@@ -205,7 +212,9 @@ static void write_finding(struct findings *findings, const struct finding *findi
                           const struct kernel_lines *lines)
 {
     const struct rule *rule = finding->rule;
-    double share = findings->weight > 0 ? fmin(finding->saving / findings->weight, 1) : 0;
+    double share = finding->has_saving && findings->weight > 0
+                       ? fmin(finding->saving / findings->weight, 1)
+                       : NAN;
     const char *confidence = finding->confidence >= HIGH_CONFIDENCE     ? "high"
                              : finding->confidence >= MEDIUM_CONFIDENCE ? "medium"
                                                                         : "low";

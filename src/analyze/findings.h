@@ -13,7 +13,7 @@ struct finding {
     const double *evidence; // one for each of the rule's
 
     double saving, weight; // over the groups where it holds, in the unit of their weights
-    bool leads;
+    bool has_saving, leads;
 };
 
 struct findings {

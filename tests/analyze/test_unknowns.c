@@ -65,6 +65,23 @@ TEST(a_trace_says_which_kernels_counters_are_in_a_range)
     assert_int_equal(shell("gpuanalyze " RAW " --range reduce").status, 2);
 }
 
+TEST(a_limit_with_unknown_headroom_saves_null)
+{
+    const char *rules =
+        scratch_file("limit.rules", "rule r\n  cause dram_bandwidth\n  when 1\n  saves 1 / 0\n"
+                                    "  why It streams.\n  fix Read less.\n");
+    const char *run = format_text("%s --rules %s", launches_file("run.csv", "k=100"), rules);
+    const cJSON *finding = item_at(run_json("%s", run), "kernels.0.findings.0");
+    assert_string_equal(text_at(finding, "cause"), "dram_bandwidth");
+    assert_null(item_at(finding, "saved_ns"));
+    assert_null(item_at(finding, "saved_share"));
+    const char *text = shell("gpuanalyze %s", run).out;
+    assert_contains(text, "gain unknown");
+    assert_lacks(text, "to gain");
+    const cJSON *diff = run_json("diff %s %s", launches_file("run.csv", "k=100"), run);
+    assert_string_equal(text_at(diff, "kernels.0.causes.0.change"), "remains");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -73,6 +90,7 @@ int main(void)
         cmocka_unit_test(an_unknown_confidence_is_low),
         cmocka_unit_test(a_lack_of_all_counters_is_said_once),
         cmocka_unit_test(a_trace_says_which_kernels_counters_are_in_a_range),
+        cmocka_unit_test(a_limit_with_unknown_headroom_saves_null),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

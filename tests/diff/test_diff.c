@@ -211,6 +211,36 @@ TEST(timelines_are_compared)
                         "gone");
 }
 
+TEST(a_cause_gate_does_not_pass_on_data_that_hides_the_cause)
+{
+    struct kineto trace = {0};
+    kineto_work(&trace, "a", 1000, 10);
+    kineto_work(&trace, "a", 9000, 10);
+    const char *without_calls = kineto_save(&trace, "trace.json", -1);
+    assert_contains(shell("gpuanalyze %s --fail-on host_bound", without_calls).err, "not_checked");
+    const char *with_calls = "testdata/timelines/gpu-bound.json.gz --fail-on host_bound";
+    assert_int_equal(shell("gpuanalyze %s", with_calls).status, 0);
+    assert_contains(shell("gpuanalyze %s -k .", with_calls).err, "not_checked");
+
+    const char *rules = scratch_file("doubt.rules", "check c\n  when 1\n  message Wrong.\n"
+                                                    "  confidence 0\n");
+    assert_contains(shell("gpuanalyze " BEFORE " --rules %s --fail-on barrier", rules).err,
+                    "not_checked");
+}
+
+TEST(breakdowns_with_no_node_in_common_below_a_level_are_compared_down_to_it)
+{
+    const char *rules =
+        scratch_file("tree.rules", "node top \"top\"\n  share 1\n"
+                                   "node a \"a\"\n  under top\n  share launch.duration < 150 us\n"
+                                   "node a1 \"a1\"\n  under a\n  share 1\n"
+                                   "node b \"b\"\n  under top\n  share launch.duration > 150 us\n");
+    const cJSON *diff = run_json("diff %s --rules %s", both("k=100", "k=200"), rules);
+    assert_string_equal(text_at(diff, "kernels.0.breakdown.0.id"), "top");
+    assert_null(item_at(diff, "kernels.0.breakdown.1"));
+    assert_null(item_at(diff, "kernels.0.breakdown.0.children.0"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -227,6 +257,8 @@ int main(void)
         cmocka_unit_test(a_cause_gate_looks_at_the_later_run),
         cmocka_unit_test(the_corpus_pairs_give_their_known_changes),
         cmocka_unit_test(timelines_are_compared),
+        cmocka_unit_test(a_cause_gate_does_not_pass_on_data_that_hides_the_cause),
+        cmocka_unit_test(breakdowns_with_no_node_in_common_below_a_level_are_compared_down_to_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

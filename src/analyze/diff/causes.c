@@ -6,8 +6,9 @@ static const double LEAST_EXPLAINED = 0.2;
 
 struct cause_change {
     const char *cause, *title;
-    double share[2];   // saved by removing it; NaN where it is not found
+    double share[2];   // saved by removing it; NaN where it is not found or not known
     double cost_ns[2]; // of one launch
+    bool is_found[2];
 };
 
 struct cause_changes {
@@ -32,13 +33,15 @@ static void load_findings(struct cause_changes *changes, struct db *db,
                      (struct cause_change){arena_strdup(&changes->arena, row_text(rows, "cause")),
                                            arena_strdup(&changes->arena, row_text(rows, "title")),
                                            {NAN, NAN},
-                                           {0, 0}});
+                                           {0, 0},
+                                           {false, false}});
             change = VEC_LAST(&changes->list);
         }
         double share = change->share[side] = row_number(rows, "share");
+        change->is_found[side] = true;
         // A limit's saving is its headroom; what it costs is the rest of the launch.
         change->cost_ns[side] =
-            pair->launch_ns[side] * (row_integer(rows, "at_limit") ? 1 - share : share);
+            pair->launch_ns[side] * (row_integer(rows, "at_limit") ? 1 - fmax(share, 0) : share);
     }
 }
 
@@ -53,9 +56,9 @@ static bool were_profiled_alike(struct analysis *const runs[static 2])
 // A cause is gone or new only if the run that lacks it looked for it as well as the other did.
 static bool is_comparable(const struct cause_change *change, struct analysis *const runs[static 2])
 {
-    if (!isnan(change->share[0]) && !isnan(change->share[1]))
+    if (change->is_found[0] && change->is_found[1])
         return true;
-    const struct analysis *lacking = runs[!isnan(change->share[0])];
+    const struct analysis *lacking = runs[change->is_found[0]];
     return engines_checked_cause(&lacking->engines, change->cause) || were_profiled_alike(runs);
 }
 
@@ -82,9 +85,9 @@ void compare_causes(struct diff *diff, struct analysis *const runs[static 2],
             continue;
         db_run(&diff->db, "INSERT INTO diff_cause VALUES (?, ?, ?, ?, ?, ?)", "itttdd", pair->id,
                change->cause, change->title,
-               isnan(change->share[1])   ? "gone"
-               : isnan(change->share[0]) ? "new"
-                                         : "remains",
+               !change->is_found[1]   ? "gone"
+               : !change->is_found[0] ? "new"
+                                      : "remains",
                change->share[0], change->share[1]);
         double part =
             (change->cost_ns[1] - change->cost_ns[0]) / (pair->launch_ns[1] - pair->launch_ns[0]);

@@ -45,10 +45,9 @@ static void write_pair(struct comparison *comparison, const struct side_kernel *
         timing_add(&comparison->totals[side], timings[side]);
     pair.id = db_run(&diff->db,
                      "INSERT INTO diff_kernel (before_id, after_id, name, short_name, before_name,"
-                     " before_short_name, match, before_ns, after_ns, before_dispatches, "
-                     "after_dispatches, verdict,"
-                     " launch_verdict, launch_change, noise, is_noise_assumed)"
-                     " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                     " before_short_name, match, before_ns, after_ns, before_dispatches,"
+                     " after_dispatches, verdict, launch_verdict, launch_change, noise,"
+                     " is_noise_assumed) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                      "iitttttddddttddn", before->id, after->id, after->name, after->short_name,
                      before->name, before->short_name, before->match, timings[0].total_ns,
                      timings[1].total_ns, timings[0].launches, timings[1].launches,
@@ -110,10 +109,9 @@ static bool compare_host_functions(struct diff *diff)
         return false;
     db_run(&diff->db,
            "INSERT INTO diff_part SELECT 'function', name, total(self_ns * (side = 0)) AS before,"
-           " total(self_ns * side) AS after FROM host_function GROUP BY name HAVING abs(after - "
-           "before) >"
-           " ? * (SELECT total(self_ns) / 2 FROM host_function) ORDER BY abs(after - before) DESC, "
-           "name LIMIT 5",
+           " total(self_ns * side) AS after FROM host_function GROUP BY name"
+           " HAVING abs(after - before) > ? * (SELECT total(self_ns) / 2 FROM host_function)"
+           " ORDER BY abs(after - before) DESC, name LIMIT 5",
            "d", ASSUMED_NOISE);
     return true;
 }
@@ -172,12 +170,13 @@ static void compare(struct comparison *comparison, const struct side sides[stati
                 write_pair(comparison, kernel);
         }
     }
-    db_script(&diff->db, "UPDATE diff_kernel SET position = ranked.position FROM (SELECT id, "
-                         "row_number() OVER (ORDER BY"
-                         " verdict IS 'same' AND launch_verdict IS 'same', iif(verdict = 'same', "
-                         "0, abs(coalesce(after_ns, 0) -"
-                         " coalesce(before_ns, 0))) DESC, id) AS position FROM diff_kernel) AS "
-                         "ranked WHERE ranked.id = diff_kernel.id");
+    db_script(&diff->db,
+              "WITH ranked AS (SELECT id, row_number() OVER (ORDER BY"
+              " verdict IS 'same' AND launch_verdict IS 'same',"
+              " iif(verdict = 'same', 0, abs(coalesce(after_ns, 0) - coalesce(before_ns, 0))) DESC,"
+              " id) AS position FROM diff_kernel)"
+              " UPDATE diff_kernel SET position = ranked.position"
+              " FROM ranked WHERE ranked.id = diff_kernel.id");
     const struct timing *totals = comparison->totals;
     if (totals[0].timed_launches > 0 && totals[1].timed_launches > 0)
         write_total(&diff->db, "kernels", "kernel time", totals[0].total_ns, totals[1].total_ns,
