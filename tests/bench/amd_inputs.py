@@ -1,11 +1,14 @@
 """Writes AMD counter profiles of any size. The values are for speed only."""
 import csv
+import json
 import random
 import re
 import shutil
 import subprocess
 from pathlib import Path
 from typing import Iterator
+
+from sqlite_inputs import write_database
 
 SEED = Path("testdata/amd/workloads/copy_and_fma/MI200")
 GROW_WORKLOAD = Path("../shared/tools/grow-workload")
@@ -95,6 +98,58 @@ def long_passes(directory: Path, count: int) -> None:
     new_workload(directory)
     for n, values in enumerate(pass_counters()):
         write_long(directory / f"results_pmc_perf_{n}.csv", values, count)
+
+
+def rocprofv3_json(path: Path, count: int) -> None:
+    values = pass_counters()[0]
+    records = [{"counter_id": {"handle": n}, "value": value}
+               for n, value in enumerate(values.values())]
+    launches = [{"start_timestamp": 10**12 + n * 500_000,
+                 "end_timestamp": 10**12 + n * 500_000 + 390_000,
+                 "dispatch_info": {
+                     "agent_id": {"handle": 1}, "kernel_id": n % 20,
+                     "dispatch_id": n + 1,
+                     "grid_size": {"x": 2**20, "y": 1, "z": 1},
+                     "workgroup_size": {"x": 256, "y": 1, "z": 1}}}
+                for n in range(count)]
+    path.write_text(json.dumps({"rocprofiler-sdk-tool": [{
+        "agents": [{"id": {"handle": 1}, "type": 2, "node_id": 1,
+                    "cu_count": 110, "name": "gfx90a"}],
+        "counters": [{"id": {"handle": n}, "name": name}
+                     for n, name in enumerate(values)],
+        "kernel_symbols": [{"kernel_id": n, "formatted_kernel_name": f"k{n}"}
+                           for n in range(20)],
+        "callback_records": {"counter_collection": [
+            {"dispatch_data": launch, "records": records}
+            for launch in launches]},
+        "buffer_records": {"kernel_dispatch": launches}}]}))
+
+
+ROCPD = """
+    CREATE TABLE rocpd_string_u(id INTEGER PRIMARY KEY, string);
+    CREATE TABLE rocpd_event_u(id INTEGER PRIMARY KEY, stack_id);
+    INSERT INTO rocpd_event_u SELECT n, n FROM launch;
+    CREATE TABLE rocpd_info_agent_u AS SELECT 1 AS id, 'GPU' AS type,
+        2 AS logical_index, 'gfx942' AS name;
+    CREATE TABLE rocpd_info_kernel_symbol_u AS
+        SELECT 1 AS id, 'step' AS display_name;
+    CREATE TABLE rocpd_kernel_dispatch_u AS SELECT start, end,
+        n AS dispatch_id, 1 AS agent_id, 1 AS kernel_id, n AS event_id
+        FROM launch;"""
+
+
+def rocpd_trace(path: Path, count: int) -> None:
+    write_database(path, count, ROCPD)
+
+
+def rocpd_counters(path: Path, count: int) -> None:
+    names = ", ".join(f"({n}, '{name}')"
+                      for n, name in enumerate(pass_counters()[0]))
+    write_database(path, count, f"""{ROCPD}
+        CREATE TABLE rocpd_info_pmc_u(id INTEGER PRIMARY KEY, name);
+        INSERT INTO rocpd_info_pmc_u VALUES {names};
+        CREATE TABLE rocpd_pmc_event_u AS SELECT n AS event_id, id AS pmc_id,
+            1000.0 + id AS value FROM launch CROSS JOIN rocpd_info_pmc_u""")
 
 
 def codexl(path: Path, count: int) -> None:

@@ -58,13 +58,19 @@ def peak_bytes(command: list[str]) -> int:
         return int(figure.read()) * 1024
 
 
-def cached(directory: Path, source: Input, size: int) -> Path:
+def cached(source: Input, size: int, options: argparse.Namespace) -> Path:
+    directory: Path = options.inputs
     path = directory / f"{size}-{source.name}"
     if not path.exists():
         with tempfile.TemporaryDirectory(dir=directory) as scratch:
             source.write(Path(scratch, path.name), size)
             Path(scratch, path.name).rename(path)
-    return path
+    if not source.is_stored:
+        return path
+    stored = directory / f"{path.name}.stored"
+    if not stored.exists():
+        run_once([options.program, "import", str(path), "-o", str(stored)])
+    return stored
 
 
 def measure(case: Case, path: Path, options: argparse.Namespace) -> Result:
@@ -136,8 +142,7 @@ def run_case(case: Case, options: argparse.Namespace) -> bool:
     usual, all_met = None, True
     for size in case.input.sizes[:1 if options.usual_size else None]:
         try:
-            result = measure(case, cached(options.inputs, case.input, size),
-                             options)
+            result = measure(case, cached(case.input, size, options), options)
         except RuntimeError as error:
             print(f"{case.name}: failed: {error}", file=sys.stderr)
             return False

@@ -1,6 +1,6 @@
 """What is measured, beside which yardstick, and against which goal."""
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Callable, Optional
 
@@ -15,6 +15,7 @@ class Input:
     write: Callable[[Path, int], None]
     sizes: tuple[int, ...]  # the usual one, then ten times that
     needs: Optional[Path] = None
+    is_stored: bool = False  # by `gpuanalyze import`, before it is measured
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,12 @@ def tenfold(name: str, write: Callable[[Path, int], None], size: int) -> Input:
 
 
 REFERENCE = Input("reference", amd.reference, (20_000,), amd.GROW_WORKLOAD)
+TINY = Input("tiny", amd.merged, (3,))
 WIDE = tenfold("wide", amd.merged, 20_000)
 KERNELS = tenfold("kernels", lambda p, n: amd.merged(p, 10 * n, n), 200)
 NCU_KERNELS = tenfold("raw-kernels", lambda p, n: nvidia.raw_page(p, n, n), 200)
 LINES = tenfold("source", nvidia.source_page, 10_000)
+KINETO = tenfold("kineto", traces.kineto, 100)
 METRICS = "metrics INPUT"
 IMPORT = "import INPUT -o OUTPUT"
 QUERY = "query 'SELECT sum(SQ_WAVES) FROM counters' INPUT"
@@ -66,21 +69,25 @@ CASES = [
          most_megabytes=(64, None)),
     Case("reference-metrics", REFERENCE, METRICS, most_times_yardstick=30),
     Case("reference-import", REFERENCE, IMPORT, most_times_yardstick=60),
-    Case("amd-tiny", Input("tiny", amd.merged, (3,)), most_milliseconds=20),
+    Case("amd-tiny", TINY, most_milliseconds=20),
     Case("amd-report", WIDE, most_times_yardstick=8,
          most_megabytes=(64, None)),
     Case("amd-metrics", WIDE, METRICS, most_times_yardstick=30),
     Case("amd-import", WIDE, IMPORT, most_times_yardstick=60),
     Case("amd-check", WIDE, "check INPUT"),
-    Case("amd-query", Input("wide", amd.merged, (20_000,)), QUERY),
+    Case("amd-query", WIDE, QUERY),
+    Case("amd-stored", replace(WIDE, is_stored=True)),
     Case("amd-long", tenfold("long", amd.long_passes, 3_000),
          most_times_yardstick=8),
     Case("amd-passes", tenfold("passes", amd.wide_passes, 20_000),
          most_megabytes=(None, 500)),
+    Case("amd-json", tenfold("results.json", amd.rocprofv3_json, 10_000)),
+    Case("amd-rocpd", tenfold("counters.db", amd.rocpd_counters, 10_000)),
     Case("amd-columns",
          tenfold("columns", lambda p, n: amd.merged(p, 500, 20, n), 5_000)),
     Case("amd-kernels", KERNELS),
     Case("amd-kernels-json", KERNELS, "report INPUT --format json"),
+    Case("amd-kernels-check", KERNELS, "check INPUT"),
     Case("amd-kernels-html", KERNELS, HTML),
     Case("amd-kernels-diff", KERNELS, DIFF),
     Case("ncu-pytorch", Input("pytorch.ncu-rep", nvidia.pytorch_report, (1,),
@@ -89,22 +96,31 @@ CASES = [
     Case("ncu-binary", tenfold("planted.ncu-rep", nvidia.binary_report, 1)),
     Case("ncu-raw", tenfold("raw", nvidia.raw_page, 1_000)),
     Case("ncu-details", tenfold("details", nvidia.details_page, 500)),
+    Case("ncu-text", tenfold("text", nvidia.text_page, 500)),
     Case("ncu-kernels", NCU_KERNELS),
     Case("ncu-kernels-html", NCU_KERNELS, HTML),
     Case("ncu-kernels-diff", NCU_KERNELS, DIFF),
     Case("ncu-lines", LINES),
     Case("ncu-lines-html", LINES, HTML),
-    Case("trace-kineto", tenfold("kineto", traces.kineto, 100),
-         yardstick=JSON_LOAD, most_times_yardstick=1 / 3,
+    Case("nvprof", tenfold("nvprof", nvidia.nvprof_trace, 100_000)),
+    Case("trace-kineto", KINETO, yardstick=JSON_LOAD, most_times_yardstick=1 / 3,
          most_megabytes=(None, 300)),
+    Case("trace-html", KINETO, HTML),
+    Case("trace-stored", replace(KINETO, is_stored=True)),
     Case("trace-gzip", tenfold("kineto-gzip", traces.kineto_gzip, 20),
          yardstick=GUNZIP),
     Case("trace-rocprofv3",
          tenfold("kernel-trace", traces.rocprofv3_trace, 100_000)),
     Case("trace-nsys", tenfold("nsys", traces.nsys, 100_000)),
-    Case("trace-rocpd", tenfold("rocpd", traces.rocpd, 100_000)),
+    Case("trace-rocpd", tenfold("rocpd", amd.rocpd_trace, 100_000)),
     Case("trace-perfetto", tenfold("perfetto", traces.perfetto, 50_000)),
-    Case("timemory", tenfold("timemory", traces.timemory, 10_000)),
+    Case("timemory-text", tenfold("timemory", traces.timemory, 10_000)),
+    Case("timemory-json",
+         tenfold("timemory.json", traces.timemory_json, 10_000)),
     Case("pc-samples", tenfold("pc-samples", traces.pc_samples, 200_000)),
-    Case("codexl", tenfold("codexl", amd.codexl, 50_000)),
+    Case("codexl-counters", tenfold("codexl", amd.codexl, 50_000)),
+    Case("codexl-trace", tenfold("trace.atp", traces.codexl_trace, 50_000)),
+    Case("codexl-markers", tenfold("markers", traces.codexl_markers, 50_000)),
+    Case("explain", TINY, "explain divergence"),
+    Case("recipe", TINY, "recipe gfx942"),
 ]

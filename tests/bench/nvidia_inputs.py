@@ -47,6 +47,40 @@ def details_page(path: Path, count: int) -> None:
     write_rows(path, itertools.chain(rows[:1], repeated(rows[1:], count, 18)))
 
 
+def text_page(path: Path, count: int) -> None:
+    """The details page as ncu prints it without --csv."""
+    rows = rows_of("details")
+    name, block, grid, arch, section, metric, unit, value = map(rows[0].index, (
+        "Kernel Name", "Block Size", "Grid Size", "CC", "Section Name",
+        "Metric Name", "Metric Unit", "Metric Value"))
+    rule = f"    {'-' * 60} {'-' * 16} {'-' * 20}\n"
+    launches = []
+    for _, group in itertools.groupby(rows[1:], lambda row: row[0]):
+        measured = [row for row in group if row[metric]]
+        first = measured[0]
+        text = (f"  {first[name]} {first[grid]}x{first[block]}, Context 1,"
+                f" Stream 7, Device 0, CC {first[arch]}\n")
+        for title, part in itertools.groupby(measured, lambda r: r[section]):
+            lines = [f"    {row[metric]:60} {row[unit]:>16} {row[value]:>20}\n"
+                     for row in (rows[0], *part)]
+            text += (f"    Section: {title}\n{rule}{lines[0]}{rule}"
+                     f"{''.join(lines[1:])}{rule}\n")
+        launches.append(text)
+    with open(path, "w") as out:
+        out.write("[1] app@host\n")
+        out.writelines(itertools.islice(itertools.cycle(launches), count))
+
+
+def nvprof_trace(path: Path, count: int) -> None:
+    with open(path, "w") as out:
+        out.write('==1== Profiling result:\n"Start","Duration","Grid X",'
+                  '"Grid Y","Grid Z","Block X","Block Y","Block Z","Device",'
+                  '"Stream","Name"\nms,us,,,,,,,,,\n')
+        out.writelines(f'{100 + n / 20:.6f},40.000000,4096,1,1,256,1,1,'
+                       f'"Tesla V100 (0)","7","step_{n % 20}(float*)"\n'
+                       for n in range(count))
+
+
 def source_page(directory: Path, lines: int) -> None:
     """One kernel of this many lines, with two instructions to a line."""
     directory.mkdir()

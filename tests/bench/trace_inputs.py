@@ -1,9 +1,10 @@
 """Writes timelines and samples of any size."""
 import gzip
+import json
 import re
-import sqlite3
-from contextlib import closing
 from pathlib import Path
+
+from sqlite_inputs import write_database
 
 KINETO = Path("testdata/timelines/gpu-bound.json.gz")
 SHIFTED = re.compile(r'("(?:ts|id|correlation|External id)": )(\d+)')
@@ -44,16 +45,6 @@ def rocprofv3_trace(path: Path, count: int) -> None:
                       f"{start + 40_000 + n % 997},256,1,1,1048576,1,1\n")
 
 
-def write_database(path: Path, count: int, script: str) -> None:
-    """The script may select from `launch`, with n, start and end."""
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript(f"""
-            CREATE TEMP TABLE launch AS WITH RECURSIVE c(n) AS
-                (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < {count})
-            SELECT n, n * 50000 AS start, n * 50000 + 40000 AS end FROM c;
-            {script}""")
-
-
 def nsys(path: Path, count: int) -> None:
     write_database(path, count, """
         CREATE TABLE StringIds(id INTEGER PRIMARY KEY, value);
@@ -64,19 +55,6 @@ def nsys(path: Path, count: int) -> None:
         CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME AS SELECT
             start - 9000 AS start, start - 5000 AS end, 2 AS nameId,
             1 << 24 | 1 AS globalTid, n AS correlationId FROM launch""")
-
-
-def rocpd(path: Path, count: int) -> None:
-    write_database(path, count, """
-        CREATE TABLE rocpd_string_u(id INTEGER PRIMARY KEY, string);
-        CREATE TABLE rocpd_event_u(id INTEGER PRIMARY KEY, stack_id);
-        INSERT INTO rocpd_event_u SELECT n, n FROM launch;
-        CREATE TABLE rocpd_info_agent_u AS SELECT 1 AS id, 'GPU' AS type,
-            2 AS logical_index, 'gfx942' AS name;
-        CREATE TABLE rocpd_info_kernel_symbol_u AS
-            SELECT 1 AS id, 'step' AS display_name;
-        CREATE TABLE rocpd_kernel_dispatch_u AS SELECT start, end,
-            1 AS agent_id, 1 AS kernel_id, n AS event_id FROM launch""")
 
 
 def varint(value: int) -> bytes:
@@ -115,6 +93,34 @@ def timemory(path: Path, count: int) -> None:
         out.writelines(f"| |0>>> function_{n} | 10 | 0 | wall_clock | msec |"
                        f" {n % 97 + 1}.0 | 100.0 |\n" for n in range(count))
         out.write(rule)
+
+
+def timemory_json(path: Path, count: int) -> None:
+    graph = [{"hash": n, "prefix": f"|0>>> function_{n}", "depth": 0,
+              "entry": {"laps": 10, "repr_data": (n % 97 + 1) / 1000}}
+             for n in range(count)]
+    path.write_text(json.dumps({"timemory": {"wall_clock": {
+        "unit_repr": "sec", "ranks": [{"rank": 0, "graph": graph}]}}}))
+
+
+def codexl_trace(path: Path, count: int) -> None:
+    with open(path, "w") as out:
+        out.write("TraceFileVersion=3.2\n"
+                  f"=====CodeXL ocl Timestamp Output=====\n11\n{count}\n")
+        for n in range(count):
+            at = 10**12 + n * 50_000
+            out.write(f"66 clEnqueueNDRangeKernel {at} {at + 4000} 4592"
+                      f" CL_COMMAND_NDRANGE_KERNEL {at + 1000} {at + 2000}"
+                      f" {at + 9000} {at + 49000} 1 0xA 0 0xB Hawaii 0xC"
+                      f" step_{n % 20} {{1048576}} {{256}}\n")
+
+
+def codexl_markers(path: Path, count: int) -> None:
+    with open(path, "w") as out:
+        out.write(f"=====Perfmarker Output=====\n11\n{2 * count}\n")
+        out.writelines(f"clBeginPerfMarker step_{n % 20} {n * 50_000 + 1} All\n"
+                       f"clEndPerfMarker {n * 50_000 + 40_000}\n"
+                       for n in range(count))
 
 
 def pc_samples(path: Path, count: int) -> None:
