@@ -139,7 +139,7 @@ bool analysis_open(struct analysis *analysis, const struct analysis_options *opt
     analysis->engines = (struct engines){
         .rules = &analysis->rules,
         .options = {options->with_panels, options->per, analysis->settings.items,
-                    analysis->settings.count},
+                    analysis->settings.count, options->means_suffice},
         .run = &analysis->run,
     };
     db_create(&analysis->db, database_path);

@@ -14,7 +14,7 @@ struct analysis_options {
     const char *source_directory;
 
     bool with_panels;           // every metric, with its least and greatest value
-    bool means_suffice;         // but not those two, which need every launch evaluated
+    bool means_suffice;         // but not those two, nor every channel of a metric by channel
     bool panels_are_the_result; // so that a counter which they lack is a warning
     bool with_each_dispatch;    // every metric of every dispatch
     bool with_detail;           // the tables that only pictures and SQL use

@@ -7,7 +7,7 @@ struct linker {
     struct program *program;
     struct arena *arena;
     struct compiler kernel, site, panel;
-    const char *per;
+    const struct link_options *options;
 };
 
 static uint32_t optional(struct compiler *compiler, const struct definition *definition,
@@ -87,15 +87,15 @@ static struct metric describe_metric(struct linker *linker, const struct definit
 static void add_panel_metric(struct linker *linker, struct metric metric)
 {
     struct compiler *compiler = &linker->panel;
-    if (linker->per && definition_field(metric.definition, "total")) {
-        const char *name = arena_printf(linker->arena, "per.%s", linker->per);
+    if (linker->options->per && definition_field(metric.definition, "total")) {
+        const char *name = arena_printf(linker->arena, "per.%s", linker->options->per);
         uint32_t index = scope_index(compiler->scope, BLOCK_LET, slice_of(name));
         uint32_t divisor =
             index == NO_ID ? compiler_not_collected(compiler) : compile_definition(compiler, index);
         metric.value = graph_operation(compiler->graph, OP_DIVIDE, metric.value, divisor, NO_ID);
         if (metric.peak != NO_ID)
             metric.peak = graph_operation(compiler->graph, OP_DIVIDE, metric.peak, divisor, NO_ID);
-        metric.unit = arena_printf(linker->arena, "%s/%s", metric.unit, linker->per);
+        metric.unit = arena_printf(linker->arena, "%s/%s", metric.unit, linker->options->per);
     }
     metric.position = linker->program->metrics.count;
     VEC_PUSH(&linker->program->metrics, metric);
@@ -114,7 +114,7 @@ static void link_metric(struct linker *linker, const struct definition *definiti
     const struct definition *named =
         each ? scope_find(linker->panel.scope, BLOCK_LET, slice_trim(each->text)) : NULL;
     int instances = (int)number_in(linker, named ? definition_field(named, "value") : each, 0);
-    for (int i = 0; i < instances; i++) {
+    for (int i = 0; i < instances && !(i && linker->options->first_instance_suffices); i++) {
         struct metric instance = metric;
         instance.id = arena_printf(linker->arena, "%s[%d]", metric.id, i);
         instance.name = arena_printf(linker->arena, "%s [%d]", metric.name, i);
@@ -279,8 +279,7 @@ bool program_link(struct program *program, const struct rule_set *rules, struct 
                                 .settings = options->settings,
                                 .setting_count = options->setting_count,
                                 .diagnostics = diagnostics};
-    struct linker linker = {program,  &program->graph.arena, compiler, compiler,
-                            compiler, options->per};
+    struct linker linker = {program, &program->graph.arena, compiler, compiler, compiler, options};
     linker.kernel.graph = &program->graph;
     linker.site.graph = &program->site_graph;
     linker.panel.graph = &program->panel_graph;

@@ -81,6 +81,7 @@ struct link_options {
     const char *per; // "wave", "cycle" or "second"; NULL leaves totals as they are
     const struct setting *settings;
     size_t setting_count;
+    bool first_instance_suffices; // of a metric with `each`
 };
 
 // False after reporting an error. Free the program either way; it borrows from `rules`.
