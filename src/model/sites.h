@@ -18,6 +18,11 @@ struct source_place {
     uint32_t line; // or 0
 };
 
+static inline bool is_same_place(struct source_place a, struct source_place b)
+{
+    return a.file == b.file && a.line == b.line;
+}
+
 // What an NVIDIA instruction's encoding tells without a disassembler.
 struct machine_instruction {
     const char *mnemonic; // "LDG"; empty for plain arithmetic; NULL if nothing was decoded

@@ -40,11 +40,6 @@ void code_resolve_branches(struct code *code)
     VEC_FREE(&addresses);
 }
 
-static bool is_same_place(struct source_place a, struct source_place b)
-{
-    return a.file == b.file && a.line == b.line;
-}
-
 // Such a routine has no rows in the line table, so it seems to be more of the line before it,
 // which is usually the kernel's closing brace.
 void code_place_routines(struct code *code)

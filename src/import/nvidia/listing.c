@@ -9,11 +9,6 @@
 
 static const struct source_place nowhere = {NO_ID, 0};
 
-static bool same_place(struct source_place a, struct source_place b)
-{
-    return a.file == b.file && a.line == b.line;
-}
-
 bool listing_add(struct listing *listing, uint64_t address, struct slice text,
                  struct source_place place)
 {
@@ -26,7 +21,7 @@ bool listing_add(struct listing *listing, uint64_t address, struct slice text,
                      listing->values.count, 0});
     uint32_t *first = &listing->instructions.items[id].first_place;
     if (place.line &&
-        (*first == NO_ID || !same_place(listing->places.items[*first].place, place))) {
+        (*first == NO_ID || !is_same_place(listing->places.items[*first].place, place))) {
         VEC_PUSH(&listing->places, (struct listed_place){place, *first});
         *first = (uint32_t)listing->places.count - 1;
     }
@@ -90,7 +85,7 @@ static struct source_place find_call(struct callers *callers, const struct listi
                                      const struct listed_instruction *instruction,
                                      struct chain chain, struct source_place entry)
 {
-    if (same_place(chain.innermost, chain.outermost) || chain.outermost.file != entry.file) {
+    if (is_same_place(chain.innermost, chain.outermost) || chain.outermost.file != entry.file) {
         uint32_t known = intern_find(&callers->callees, KEY_OF(chain.outermost));
         if (known >= callers->lines.count)
             return nowhere;
@@ -98,7 +93,7 @@ static struct source_place find_call(struct callers *callers, const struct listi
     }
     for (uint32_t at = instruction->first_place; at != NO_ID; at = listing->places.items[at].next) {
         struct source_place callee = listing->places.items[at].place;
-        if (same_place(callee, chain.outermost))
+        if (is_same_place(callee, chain.outermost))
             continue;
         uint32_t id = intern_add(&callers->callees, KEY_OF(callee));
         VEC_EXTEND(&callers->lines, (size_t)id + 1);
@@ -142,7 +137,7 @@ static void add_sites(const struct listing *listing, struct sites *sites, uint32
         uint32_t id =
             sites_at(sites, kernel, instruction->address - first->address, chain.innermost);
         struct site *site = &sites->list.items[id];
-        if (!site->call.line && same_place(site->place, chain.innermost))
+        if (!site->call.line && is_same_place(site->place, chain.innermost))
             site->call = call;
         if (!site->instruction)
             site->instruction = relocated_text(sites, instruction->text, first->address,
