@@ -305,6 +305,26 @@ TEST(dispatches_are_numbered_by_time_over_a_processs_gpus)
     assert_null(item_at(report, "kernels.1"));
 }
 
+TEST(a_collective_is_named_by_its_range_and_not_its_launch_call)
+{
+    struct kineto trace = {0};
+    kineto_launch(&trace, "gemm", 980, 1000, 100);
+    kineto_host(&trace, "user_annotation", "nccl:all_reduce", 990, 10);
+    kineto_launch(&trace, "ncclKernel_AllReduce", 995, 1100, 300);
+    const cJSON *report = report_of(&trace, "");
+    expect_first(report, "communication", 300);
+    assert_string_equal(text_at(report, "bottlenecks.0.place"), "nccl:all_reduce");
+}
+
+TEST(asynchronous_slices_are_not_dropped_in_silence)
+{
+    struct kineto trace = {0};
+    kineto_launch(&trace, "gemm", 980, 1000, 100);
+    kineto_add(&trace, "{\"ph\": \"b\", \"name\": \"io\", \"id\": 1, \"pid\": 100, \"ts\": 5}");
+    assert_non_null(
+        element_with(report_of(&trace, ""), "diagnostics", "message", "1 asynchronous"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -327,6 +347,8 @@ int main(void)
         cmocka_unit_test(a_clock_counts_as_dropping_only_under_load),
         cmocka_unit_test(a_rules_file_can_name_another_librarys_collectives),
         cmocka_unit_test(dispatches_are_numbered_by_time_over_a_processs_gpus),
+        cmocka_unit_test(a_collective_is_named_by_its_range_and_not_its_launch_call),
+        cmocka_unit_test(asynchronous_slices_are_not_dropped_in_silence),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

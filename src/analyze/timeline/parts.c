@@ -65,9 +65,13 @@ static void blame_exposed(struct timelines *timelines, const struct timeline *ti
     const struct event *event = timelines_event(timelines, work->event);
     const struct event *launch = launch_of(timelines, work);
     int64_t exposed_ns = event->end_ns - later(event->start_ns, hidden_until);
-    if (launch && exposed_ns > 0)
-        blame(timelines, timeline, first == OF_KERNELS ? TOPIC_COMMUNICATION : TOPIC_TRANSFERS,
-              place_of_call(timelines, launch), exposed_ns);
+    if (!launch || exposed_ns <= 0)
+        return;
+    if (first == OF_KERNELS)
+        blame(timelines, timeline, TOPIC_COMMUNICATION, place_of_collective(timelines, launch),
+              exposed_ns);
+    else
+        blame(timelines, timeline, TOPIC_TRANSFERS, place_of_call(timelines, launch), exposed_ns);
 }
 
 // With --range, the idling before a range began is not the range's.

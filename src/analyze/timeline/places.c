@@ -78,6 +78,12 @@ struct place place_of_call(struct timelines *timelines, const struct event *call
                                                 : marker_at(timelines, call->lane, call->start_ns)};
 }
 
+struct place place_of_collective(struct timelines *timelines, const struct event *launch)
+{
+    uint32_t range = marker_at(timelines, launch->lane, launch->start_ns);
+    return (struct place){range != NO_ID ? range : place_of_call(timelines, launch).within, NO_ID};
+}
+
 void blame(struct timelines *timelines, const struct timeline *timeline, uint32_t topic,
            struct place place, int64_t ns)
 {

@@ -172,6 +172,8 @@ struct place place_of_host_work(struct timelines *timelines, struct host_stretch
                                 int64_t time_ns, int64_t *until);
 // The call within its operator, or else its range.
 struct place place_of_call(struct timelines *timelines, const struct event *call);
+// Its innermost range, or else its operator: the launch call is that of every kernel.
+struct place place_of_collective(struct timelines *timelines, const struct event *launch);
 // The innermost range, or NO_ID.
 uint32_t marker_at(struct timelines *timelines, uint32_t lane, int64_t time_ns);
 void blame(struct timelines *timelines, const struct timeline *timeline, uint32_t topic,

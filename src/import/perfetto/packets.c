@@ -12,7 +12,7 @@
 #include "read/protobuf.h"
 
 enum { PACKET_TAG = 0x0A, LONGEST_HEADER = 11 };
-enum outcome { MORE, ENDED, CUT_OFF, DAMAGED };
+enum outcome { MORE, ENDED, CUT_OFF, DAMAGED, TOO_LONG };
 
 struct reader {
     struct source *file;
@@ -98,7 +98,7 @@ static enum outcome next_packet(struct source *source, struct slice *packet)
     if (!protobuf_take_varint(&rest, &length))
         return window.length < LONGEST_HEADER ? CUT_OFF : DAMAGED;
     if (length > LIMIT_MESSAGE_BYTES)
-        return DAMAGED;
+        return TOO_LONG;
     size_t header = window.length - rest.length, size = header + (size_t)length;
     window = source_peek(source, size);
     if (window.length < size)
@@ -180,7 +180,9 @@ static void report(const struct reader *reader, enum outcome outcome)
     const char *path = source_name(reader->file);
     uint64_t offset = source_offset(reader->file);
     const char *code = outcome == CUT_OFF ? "truncated" : "malformed";
-    const char *fault = outcome == CUT_OFF ? "cut off" : "damaged";
+    const char *fault = outcome == CUT_OFF    ? "cut off"
+                        : outcome == TOO_LONG ? "damaged, or has a packet over the size limit,"
+                                              : "damaged";
     if (!reader->whole_count)
         source_fail(reader->file, code, 0, "the trace is %s before its first whole packet", fault);
     else if (outcome != ENDED)

@@ -62,6 +62,11 @@ static void report_losses(struct chrome *chrome, const char *path)
         diagnose(diagnostics, SEVERITY_WARNING, "skipped_rows", path, 0,
                  "skipped %" PRIu64 " event%s without a usable \"ts\" and \"dur\"",
                  chrome->untimed_events, plural((double)chrome->untimed_events));
+    if (chrome->asynchronous_events)
+        diagnose(diagnostics, SEVERITY_NOTE, "skipped_rows", path, 0,
+                 "passed over %" PRIu64
+                 " asynchronous slice%s; only those of a thread or a queue are read",
+                 chrome->asynchronous_events, plural((double)chrome->asynchronous_events));
     if (json_stream_peek(&chrome->json))
         diagnose(diagnostics, SEVERITY_WARNING, "malformed", path, 0,
                  "ignored the text after the end of the JSON, from byte %" PRIu64,

@@ -39,7 +39,7 @@ struct chrome {
     VEC(uint64_t) flow_ids;
     struct intern track_names;
     VEC(struct track) tracks;
-    uint64_t untimed_events;
+    uint64_t untimed_events, asynchronous_events;
 };
 
 // False if the record is not valid JSON.

@@ -321,5 +321,6 @@ bool chrome_read_event(struct chrome *chrome, struct slice text)
         read_counter(chrome, &record);
     else if (is_flow(record.phase) && slice_is(record.category, "DataFlow"))
         read_rocprof_flow(chrome, &record);
+    chrome->asynchronous_events += record.phase == 'b' || record.phase == 'S';
     return true;
 }
