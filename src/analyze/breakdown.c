@@ -120,13 +120,12 @@ double write_breakdown(struct db *db, struct engine *engine, uint32_t kernel,
                        const struct kernel_lines *lines)
 {
     struct tree tree = {db, &engine->program, &engine->diagnosis.evaluator, lines, kernel, {0}};
-    for (uint32_t i = 0; i < engine->program.nodes.count; i++) {
-        const struct tree_node *node = &engine->program.nodes.items[i];
-        if (node->parent == NO_ID)
+    double measured = write_level(&tree, NO_ID, NO_NUMBER, 0, 1);
+    // A tree that accounts for all the time lacks nothing, whatever else could have been in it.
+    VEC_EACH (node, &engine->program.nodes)
+        if (node->parent == NO_ID && !(1 - measured < SMALLEST_REST))
             shortfall_add(&engine->unchecked, tree.evaluator, node->amount, "stall breakdown",
                           kernel);
-    }
-    double measured = write_level(&tree, NO_ID, NO_NUMBER, 0, 1);
     arena_free(&tree.arena);
     return 1 - measured;
 }

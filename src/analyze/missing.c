@@ -162,9 +162,12 @@ void report_missing_data(struct analysis *analysis)
                          "some causes could not be checked");
         // With no counters at all, the warning above has said it.
         if (wants_metrics || has_counters)
-            report_shortfall(analysis, program, &program->panel_graph, &engine->unmeasured,
-                             wants_metrics ? SEVERITY_WARNING : SEVERITY_NOTE,
-                             "some metrics could not be worked out");
+            report_shortfall(
+                analysis, program, &program->panel_graph, &engine->unmeasured,
+                wants_metrics ? SEVERITY_WARNING : SEVERITY_NOTE,
+                has_counters
+                    ? "some metrics could not be worked out; collect those and give both profiles"
+                    : "some metrics could not be worked out");
         if (has_counters)
             report_unseen(analysis, program);
     }

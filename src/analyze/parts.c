@@ -1,12 +1,11 @@
 #include "analyze/parts.h"
 
-#include <inttypes.h>
-
 #include "analyze/timeline/timelines.h"
 #include "base/quantity.h"
 
+// A stream may name its first process only when a second appears, and leave that one with no rank.
 #define RANK_TIMES                                                                                 \
-    "WITH own AS (SELECT rank, sum(time_ns) AS ns FROM launch_group WHERE rank IS NOT NULL"        \
+    "WITH own AS (SELECT rank, sum(time_ns) AS ns FROM launch_group"                               \
     " GROUP BY rank HAVING ns > 0) "
 
 static void remark_on_slow_rank(struct analysis *analysis)
@@ -21,14 +20,14 @@ static void remark_on_slow_rank(struct analysis *analysis)
     struct diagnostics *diagnostics = &analysis->run.diagnostics;
     while (db_next(db, rows)) {
         double most = row_number(rows, "ns"), typical = row_number(rows, "typical");
+        const char *rank = row_text(rows, "rank");
         if (most > SLOW_RANK_RATIO * typical)
             diagnostic_set_fix(
                 diagnostics,
                 diagnose(diagnostics, SEVERITY_NOTE, "slow_rank", NULL, 0,
-                         "rank %" PRId64
-                         " is the slowest: its kernels take %s, against a typical %s",
-                         row_integer(rows, "rank"), quantity_time(most).text,
-                         quantity_time(typical).text),
+                         "%s%s is the slowest: its kernels take %s, against a typical %s",
+                         rank ? "rank " : "the first process", rank ? rank : "",
+                         quantity_time(most).text, quantity_time(typical).text),
                 "compare it with another rank: gpuanalyze diff OTHER SLOW");
     }
 }

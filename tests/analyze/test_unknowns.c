@@ -82,6 +82,27 @@ TEST(a_limit_with_unknown_headroom_saves_null)
     assert_string_equal(text_at(diff, "kernels.0.causes.0.change"), "remains");
 }
 
+TEST(a_whole_breakdown_is_not_called_unchecked)
+{
+    const char *text = shell("gpuanalyze " SOURCE).out;
+    assert_contains(text, "stalled");
+    assert_lacks(shell("gpuanalyze " SOURCE " --format json").out, "stall breakdown");
+    assert_contains(shell("gpuanalyze %s --format json", launches_file("run.csv", "k=100")).out,
+                    "stall breakdown");
+}
+
+TEST(the_first_process_of_a_stream_counts_as_a_rank)
+{
+    struct buffer page = {0};
+    buffer_add(&page, "ID,Process ID,Kernel Name,Metric Name,Metric Unit,Metric Value\n");
+    for (int i = 0; i < 10000; i++)
+        buffer_printf(&page, "%d,%d,k(int),gpu__time_duration.sum,us,20\n", i, i < 9999 ? 7 : 8);
+    const char *text = shell("gzip <%s | gpuanalyze -", scratch_file("ranks.csv", page.bytes)).out;
+    buffer_free(&page);
+    assert_contains(text, "2 ranks");
+    assert_contains(text, "the first process is the slowest");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -91,6 +112,8 @@ int main(void)
         cmocka_unit_test(a_lack_of_all_counters_is_said_once),
         cmocka_unit_test(a_trace_says_which_kernels_counters_are_in_a_range),
         cmocka_unit_test(a_limit_with_unknown_headroom_saves_null),
+        cmocka_unit_test(a_whole_breakdown_is_not_called_unchecked),
+        cmocka_unit_test(the_first_process_of_a_stream_counts_as_a_rank),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

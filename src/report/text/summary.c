@@ -32,7 +32,11 @@ void add_run_summary(struct buffer *out, struct db *db)
 {
     double kernels = db_number(db, "SELECT count(*) FROM kernel", "");
     double dispatches = db_number(db, "SELECT total(dispatches) FROM kernel", "");
-    double ranks = db_number(db, "SELECT count(DISTINCT rank) FROM launch_group", "");
+    double ranks = db_number(
+        db,
+        "SELECT count(DISTINCT rank) + (max(rank IS NULL) AND NOT EXISTS (SELECT 1 FROM timeline))"
+        " FROM launch_group",
+        "");
     double time = db_number(db, "SELECT sum(time_ns) FROM kernel", "");
     add_devices(out, db);
     if (ranks > 1)
@@ -84,7 +88,7 @@ void fill_bottleneck_table(struct table *table, struct db *db, int64_t limit)
         double saved = row_number(rows, "saved_ns");
         const char *kernel = row_text(rows, "short_name");
         table_add(table, STYLE_DIM, row_text(rows, "position"));
-        if (isnan(saved))
+        if (isnan(saved) && row_text(rows, "saved_share"))
             table_printf(table, STYLE_BOLD, "%s of it",
                          quantity_share(row_number(rows, "saved_share")).text);
         else
