@@ -95,8 +95,8 @@ TEST(the_first_process_of_a_stream_counts_as_a_rank)
 {
     struct buffer page = {0};
     buffer_add(&page, "ID,Process ID,Kernel Name,Metric Name,Metric Unit,Metric Value\n");
-    for (int i = 0; i < 10000; i++)
-        buffer_printf(&page, "%d,%d,k(int),gpu__time_duration.sum,us,20\n", i, i < 9999 ? 7 : 8);
+    for (int i = 0; i < 100000; i++)
+        buffer_printf(&page, "%d,%d,k(int),gpu__time_duration.sum,us,20\n", i, i < 99999 ? 7 : 8);
     const char *text = shell("gzip <%s | gpuanalyze -", scratch_file("ranks.csv", page.bytes)).out;
     buffer_free(&page);
     assert_contains(text, "2 ranks");
