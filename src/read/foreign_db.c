@@ -119,6 +119,14 @@ static void warn_of_unmerged_log(struct source *source, const char *path)
     buffer_free(&command);
 }
 
+const char *foreign_db_fault(sqlite3 *database, int status)
+{
+    if (status == SQLITE_INTERRUPT)
+        return "it takes more work to read than its size explains";
+    // SQLite also says this of a length, in a damaged record, that is too large to ask for.
+    return status == SQLITE_NOMEM ? "it is damaged, or memory ran out" : sqlite3_errmsg(database);
+}
+
 sqlite3 *foreign_db_open(struct source *source, const char *path)
 {
     struct buffer copy = {0};
@@ -134,10 +142,8 @@ sqlite3 *foreign_db_open(struct source *source, const char *path)
     buffer_free(&copy);
     if (status == SQLITE_OK)
         return database;
-    if (status == SQLITE_NOMEM)
-        memory_exhausted();
     source_fail(source, "malformed", 0, "cannot open the SQLite database: %s",
-                sqlite3_errmsg(database));
+                foreign_db_fault(database, status));
     sqlite3_close(database);
     return NULL;
 }

@@ -214,6 +214,12 @@ TEST(a_full_disk_is_an_error_and_spoils_nothing)
                    "TMPDIR");
 }
 
+TEST(a_damaged_length_in_a_database_is_not_just_out_of_memory)
+{
+    assert_refused("gpuanalyze tests/fuzz/findings/databases/length-that-cannot-be-allocated",
+                   "damaged");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -228,6 +234,7 @@ int main(void)
         cmocka_unit_test(a_table_whose_pages_are_linked_many_times_is_refused),
         cmocka_unit_test(running_out_of_memory_is_an_error),
         cmocka_unit_test(a_full_disk_is_an_error_and_spoils_nothing),
+        cmocka_unit_test(a_damaged_length_in_a_database_is_not_just_out_of_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,12 +14,9 @@ struct lookup_cell {
 
 static void report_damage(struct database *database, int status)
 {
-    if (status == SQLITE_NOMEM)
-        memory_exhausted();
     diagnose(&database->run->diagnostics, SEVERITY_ERROR, "malformed", database->input->path, 0,
              "cannot read the SQLite database: %s",
-             status == SQLITE_INTERRUPT ? "it takes more work to read than its size explains"
-                                        : sqlite3_errmsg(database->input->database));
+             foreign_db_fault(database->input->database, status));
 }
 
 static bool add_columns(struct database *database, struct buffer *list, const char *table,
