@@ -10,7 +10,8 @@ FUZZER       := $(BUILD)/fuzz/fuzzer
 $(BUILD)/tests/fuzz/test_replay: $(FUZZ_OBJECTS)
 $(BUILD)/tests/fuzz/test_replay: LIBRARIES := $(BUILD)/support.a $(BUILD)/internal.a $(LIBRARIES)
 
-$(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzzer.o $(FUZZ_OBJECTS) $(BUILD)/support.a $(BUILD)/internal.a
+$(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzzer.o $(BUILD)/tests/fuzz/mutator.o $(FUZZ_OBJECTS) \
+                 $(BUILD)/support.a $(BUILD)/internal.a
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ -lcmocka $(LIBRARIES) -o $@
 
 .PHONY: fuzz fuzzer
