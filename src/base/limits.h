@@ -24,3 +24,6 @@
 #define LIMIT_UNPACK_RATIO 1000
 #define LIMIT_UNPACK_ANY_RATIO_BYTES ((uint64_t)1 << 30)
 #define LIMIT_UNPACKED_BYTES ((uint64_t)1 << 40)
+// 2 GiB is what `zstd --long=31` writes. A file too short to fill 128 MiB gets no more than that.
+#define LIMIT_ZSTD_WINDOW_LOG 31
+#define LIMIT_ZSTD_SHORT_WINDOW_LOG 27

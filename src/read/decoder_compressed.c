@@ -6,6 +6,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "base/limits.h"
 #include "base/memory.h"
 
 static void warn_cut_off(struct source *encoded, const char *format)
@@ -82,7 +83,7 @@ const struct decoder gzip_decoder = {gzip_recognises, gzip_open, gzip_decode, gz
 
 struct zstd_state {
     ZSTD_DCtx *stream;
-    bool between_frames;
+    bool has_started, between_frames;
 };
 
 static bool zstd_recognises(struct slice head)
@@ -94,14 +95,32 @@ static bool zstd_recognises(struct slice head)
 
 static void *zstd_open(struct slice head)
 {
-    enum { LARGEST_WINDOW_LOG = 31 }; // what `zstd --long=31` writes
     (void)head;
     struct zstd_state *state = xcalloc(1, sizeof *state);
     state->stream = ZSTD_createDCtx();
     if (!state->stream)
         memory_exhausted();
-    ZSTD_DCtx_setParameter(state->stream, ZSTD_d_windowLogMax, LARGEST_WINDOW_LOG);
     return state;
+}
+
+// The window is allocated as the header asks, so a few bytes must not be able to ask for gigabytes.
+static void limit_window(ZSTD_DCtx *stream, struct source *encoded)
+{
+    size_t enough = ((size_t)1 << LIMIT_ZSTD_SHORT_WINDOW_LOG) / LIMIT_UNPACK_RATIO;
+    bool is_short = source_peek(encoded, enough).length < enough;
+    ZSTD_DCtx_setParameter(stream, ZSTD_d_windowLogMax,
+                           is_short ? LIMIT_ZSTD_SHORT_WINDOW_LOG : LIMIT_ZSTD_WINDOW_LOG);
+}
+
+static void fail_zstd(struct source *encoded, size_t status)
+{
+    ZSTD_ErrorCode code = ZSTD_getErrorCode(status);
+    if (code != ZSTD_error_memory_allocation && code != ZSTD_error_frameParameter_windowTooLarge)
+        fail_damaged(encoded, "zstd", ZSTD_getErrorName(status));
+    else
+        source_fail(encoded, "limit_exceeded", 0,
+                    "its zstd window takes too much memory; if it is a real profile, unpack it "
+                    "first with zstd -d --long=31");
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): zstd writes through `output`
@@ -109,6 +128,9 @@ static size_t zstd_decode(void *context, struct source *encoded, char *bytes, si
 {
     struct zstd_state *state = context;
     ZSTD_outBuffer output = {bytes, room, 0};
+    if (!state->has_started)
+        limit_window(state->stream, encoded);
+    state->has_started = true;
     while (!output.pos) {
         struct slice window = source_peek(encoded, 1);
         if (!window.length && state->between_frames)
@@ -116,10 +138,8 @@ static size_t zstd_decode(void *context, struct source *encoded, char *bytes, si
         ZSTD_inBuffer input = {window.text, window.length, 0};
         size_t status = ZSTD_decompressStream(state->stream, &output, &input);
         source_consume(encoded, input.pos);
-        if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
-            memory_exhausted();
         if (ZSTD_isError(status)) {
-            fail_damaged(encoded, "zstd", ZSTD_getErrorName(status));
+            fail_zstd(encoded, status);
             return 0;
         }
         state->between_frames = status == 0;

@@ -14,7 +14,7 @@
 // The sanitizers reserve terabytes of addresses, and run several times slower.
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define CAPS "ulimit -t 120; "
-#define SKIP_UNLESS_MEMORY_CAN_BE_CAPPED() return
+#define SKIP_UNLESS_MEMORY_CAN_BE_CAPPED() skip()
 #else
 #define CAPS "ulimit -t 20; ulimit -v 400000; "
 #define SKIP_UNLESS_MEMORY_CAN_BE_CAPPED() (void)0
@@ -220,6 +220,13 @@ TEST(a_damaged_length_in_a_database_is_not_just_out_of_memory)
                    "damaged");
 }
 
+TEST(only_a_long_zstd_stream_may_ask_for_a_large_window)
+{
+    assert_refused("gpuanalyze tests/fuzz/findings/json/zstd-window-of-2-gib", "zstd window");
+    const char *pack = "zstd -dc testdata/nvidia/planted/before.ncu-rep.zst | zstd -q --long=28";
+    assert_int_equal(shell("%s | gpuanalyze -", pack).status, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -235,6 +242,7 @@ int main(void)
         cmocka_unit_test(running_out_of_memory_is_an_error),
         cmocka_unit_test(a_full_disk_is_an_error_and_spoils_nothing),
         cmocka_unit_test(a_damaged_length_in_a_database_is_not_just_out_of_memory),
+        cmocka_unit_test(only_a_long_zstd_stream_may_ask_for_a_large_window),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
