@@ -70,13 +70,21 @@ UNWATCHED bool is_printable(struct slice text)
     return true;
 }
 
+// A name that is cut to fit may start or end with any letters.
+static bool is_beside_cut(struct slice before, struct slice after)
+{
+    return slice_ends_with(before, "…") || slice_ends_with(before, "..") ||
+           slice_starts_with(after, "…") || slice_starts_with(after, "..");
+}
+
 static const char *find_word(struct slice text, const char *word)
 {
     size_t length = strlen(word);
     for (const char *at = text.text, *end = slice_end(text);
          (at = memmem(at, (size_t)(end - at), word, length)); at += length)
         if ((at == text.text || !isalpha((unsigned char)at[-1])) &&
-            (at + length == end || !isalpha((unsigned char)at[length])))
+            (at + length == end || !isalpha((unsigned char)at[length])) &&
+            !is_beside_cut(slice_between(text.text, at), slice_between(at + length, end)))
             return at;
     return NULL;
 }
