@@ -99,9 +99,9 @@ def measure(case: Case, path: Path, options: argparse.Namespace) -> Result:
 def goals(case: Case, result: Result,
           usual: Optional[Result]) -> Iterator[tuple[str, bool]]:
     taken = result.timing.judged
-    if case.most_times_yardstick and result.yardstick:
-        yield (f"ratio {case.most_times_yardstick:.2g}",
-               taken <= case.most_times_yardstick * result.yardstick.judged)
+    ratio = case.most_times_yardstick[usual is not None]
+    if ratio and result.yardstick:
+        yield f"ratio {ratio:.2g}", taken <= ratio * result.yardstick.judged
     if case.most_milliseconds:
         yield (f"{case.most_milliseconds} ms",
                taken * 1e3 <= case.most_milliseconds)

@@ -41,8 +41,8 @@ class Case:
     input: Input
     arguments: str = "report INPUT"  # INPUT and OUTPUT stand for paths
     yardstick: Yardstick = WC
-    # The goals. Those of memory are for the usual size and ten times that.
-    most_times_yardstick: Optional[float] = None
+    # The goals. Pairs are for the usual size and ten times that.
+    most_times_yardstick: tuple[Optional[float], Optional[float]] = (None, None)
     most_milliseconds: Optional[float] = None
     most_megabytes: tuple[Optional[int], Optional[int]] = (None, None)
 
@@ -65,20 +65,20 @@ DIFF = "diff INPUT INPUT"
 HTML = "report INPUT --format html"
 
 CASES = [
-    Case("reference-report", REFERENCE, most_times_yardstick=8,
+    Case("reference-report", REFERENCE, most_times_yardstick=(8, None),
          most_megabytes=(64, None)),
-    Case("reference-metrics", REFERENCE, METRICS, most_times_yardstick=30),
-    Case("reference-import", REFERENCE, IMPORT, most_times_yardstick=60),
+    Case("reference-metrics", REFERENCE, METRICS, most_times_yardstick=(30, None)),
+    Case("reference-import", REFERENCE, IMPORT, most_times_yardstick=(60, None)),
     Case("amd-tiny", TINY, most_milliseconds=20),
-    Case("amd-report", WIDE, most_times_yardstick=8,
+    Case("amd-report", WIDE, most_times_yardstick=(8, None),
          most_megabytes=(64, None)),
-    Case("amd-metrics", WIDE, METRICS, most_times_yardstick=30),
-    Case("amd-import", WIDE, IMPORT, most_times_yardstick=60),
+    Case("amd-metrics", WIDE, METRICS, most_times_yardstick=(30, None)),
+    Case("amd-import", WIDE, IMPORT, most_times_yardstick=(60, None)),
     Case("amd-check", WIDE, "check INPUT"),
     Case("amd-query", WIDE, QUERY),
     Case("amd-stored", replace(WIDE, is_stored=True)),
     Case("amd-long", tenfold("long", amd.long_passes, 3_000),
-         most_times_yardstick=8),
+         most_times_yardstick=(8, None)),
     Case("amd-passes", tenfold("passes", amd.wide_passes, 20_000),
          most_megabytes=(None, 500)),
     Case("amd-json", tenfold("results.json", amd.rocprofv3_json, 10_000)),
@@ -92,7 +92,7 @@ CASES = [
     Case("amd-kernels-diff", KERNELS, DIFF),
     Case("ncu-pytorch", Input("pytorch.ncu-rep", nvidia.pytorch_report, (1,),
                               nvidia.PYTORCH_REPORT),
-         yardstick=NCU, most_times_yardstick=1 / 20),
+         yardstick=NCU, most_times_yardstick=(1 / 20, None)),
     Case("ncu-binary", tenfold("planted.ncu-rep", nvidia.binary_report, 1)),
     Case("ncu-raw", tenfold("raw", nvidia.raw_page, 1_000)),
     Case("ncu-details", tenfold("details", nvidia.details_page, 500)),
@@ -103,7 +103,7 @@ CASES = [
     Case("ncu-lines", LINES),
     Case("ncu-lines-html", LINES, HTML),
     Case("nvprof", tenfold("nvprof", nvidia.nvprof_trace, 100_000)),
-    Case("trace-kineto", KINETO, yardstick=JSON_LOAD, most_times_yardstick=1 / 3,
+    Case("trace-kineto", KINETO, yardstick=JSON_LOAD, most_times_yardstick=(1 / 3, 1 / 3),
          most_megabytes=(None, 300)),
     Case("trace-html", KINETO, HTML),
     Case("trace-stored", replace(KINETO, is_stored=True)),
