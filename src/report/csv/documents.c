@@ -87,7 +87,7 @@ void write_diff_csv(struct db *db, const struct report_options *options, FILE *o
 void write_query_csv(struct db *db, const struct report_options *options, FILE *out)
 {
     size_t count = query_cells_shown(options), width = query_width(options);
-    for (size_t i = 0; i < width + count; i++) {
+    for (size_t i = 0; width && i < width + count; i++) {
         struct query_cell cell = i < width ? (struct query_cell){query_column_at(options, i), false}
                                            : options->query->cells.items[i - width];
         if (cell.is_number)
