@@ -3,16 +3,11 @@
 #include "base/limits.h"
 #include "base/memory.h"
 
-static bool same_text(const char *a, const char *b)
-{
-    return a == b || (a && b && !strcmp(a, b));
-}
-
 struct engine *engine_for_target(struct engines *engines, struct target target)
 {
     VEC_EACH (known, &engines->list)
-        if (same_text((*known)->program.target.vendor, target.vendor) &&
-            same_text((*known)->program.target.arch, target.arch))
+        if (texts_equal((*known)->program.target.vendor, target.vendor) &&
+            texts_equal((*known)->program.target.arch, target.arch))
             return *known;
     if (engines->list.count == LIMIT_ARCHITECTURES) {
         diagnose(&engines->run->diagnostics, SEVERITY_ERROR, "limit_exceeded", NULL, 0,

@@ -51,6 +51,12 @@ static inline bool slice_is(struct slice slice, const char *text)
     return slices_equal(slice, slice_of(text));
 }
 
+// NULL equals only NULL.
+static inline bool texts_equal(const char *a, const char *b)
+{
+    return a == b || (a && b && !strcmp(a, b));
+}
+
 static inline bool slice_starts_with(struct slice slice, const char *prefix)
 {
     return slice_is(slice_first(slice, strlen(prefix)), prefix);

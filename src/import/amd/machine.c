@@ -205,18 +205,13 @@ const char *machine_arch(const struct machine *machine)
     return NULL;
 }
 
-static bool is_same_text(const char *a, const char *b)
-{
-    return !strcmp(a ? a : "", b ? b : "");
-}
-
 bool machine_is_uniform(const struct machine *machine)
 {
     const struct gpu *last = NULL;
     VEC_EACH (gpu, &machine->gpus) {
         if (gpu->is_cpu)
             continue;
-        if (last && !(is_same_text(last->arch, gpu->arch) && is_same_text(last->name, gpu->name)))
+        if (last && !(texts_equal(last->arch, gpu->arch) && texts_equal(last->name, gpu->name)))
             return false;
         last = gpu;
     }
